@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,17 +89,17 @@ def _passes(item: Keys) -> Iterator[Keys]:
             }
 
 
-def _renamed(node: Node, names: Mapping[str, str]) -> Node:
+def _renamed(node: Node, names: Mapping[str, str], inputs: Container[str]) -> Node:
     """`node` in the borrower's names. A name that is missing is an optional input, left out."""
     match node:
         case Symbol(name):
             return Symbol(names[name]) if name in names else Number(0)
-        case Call("given", (Symbol(name),)) if name not in names:
-            return Number(0)
-    return with_children(node, [_renamed(child, names) for child in children(node)])
+        case Call("given", (Symbol(name),)) if names.get(name) not in inputs:
+            return Number(float(name in names))  # a step is always given
+    return with_children(node, [_renamed(child, names, inputs) for child in children(node)])
 
 
-def _check_in(check: Check, names: Mapping[str, str]) -> Keys:
+def _check_in(check: Check, names: Mapping[str, str], inputs: Container[str]) -> Keys:
     message = "".join(
         literal(piece)
         if isinstance(piece, str)
@@ -108,7 +108,7 @@ def _check_in(check: Check, names: Mapping[str, str]) -> Keys:
         else "?"
         for piece in check.pieces
     )
-    when = to_text(_renamed(check.when, names))
+    when = to_text(_renamed(check.when, names, inputs))
     return {"when": when, "message": message, "action": check.action, "about": check.about}
 
 
@@ -138,7 +138,7 @@ class _Folded:
         names = self.bind(used, item.get("with", {}), prefix)
         names |= {step.name: prefix + step.name for step in used.steps}
         for step in used.steps:
-            expression = _renamed(step.expression, names)
+            expression = _renamed(step.expression, names, self.inputs)
             self.append(Step(names[step.name], expression, step.meaning, step.unit))
         if used.tables:
             self.tables |= {table["name"]: table for table in _keys_of(used)["tables"]}
@@ -180,7 +180,7 @@ class _Folded:
         }
         for check in (c for c in used.all_checks if which in ("all", c.about)):
             implied = check not in used.checks and set(check.symbols) <= same
-            keys = _check_in(check, names)
+            keys = _check_in(check, names, self.inputs)
             if not implied and all(keys["when"] != other["when"] for other in self.checks):
                 self.checks.append(keys)
 

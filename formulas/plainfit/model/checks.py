@@ -12,7 +12,8 @@ from plainfit.errors import ModelError
 from plainfit.expression import Floats, Node, Symbol, call, format_number, symbols_in
 from plainfit.model.parts import Input, Output, Quantity, Range, describe_range
 
-OK, REFUSED, CAUTION = "OK", "Refused:", "Caution:"
+OK, REFUSED, CAUTION, NOTED = "OK", "Refused:", "Caution:", "OK:"
+OPENINGS = {"refuse": REFUSED, "caution": CAUTION, "note": NOTED}  # by action, gravest first
 _EVERY_DIGIT = Context(prec=330, rounding=ROUND_HALF_UP)
 
 
@@ -36,12 +37,12 @@ class Check:
 
     In `message`, {M:1} quotes the symbol M to one decimal, and {{ is a plain brace.
     A "domain" check says which inputs the equation is meant for, and a "result" check
-    whether its answer is plausible.
+    whether its answer is plausible. A "note" only adds words to a sound answer.
     """
 
     when: Node
     message: str
-    action: Literal["refuse", "caution"] = "refuse"
+    action: Literal["refuse", "caution", "note"] = "refuse"
     about: Literal["domain", "result"] = "domain"
 
     @property
@@ -118,7 +119,7 @@ def _range_checks(item: Input) -> Iterator[Check]:
 def ordered_checks(
     inputs: Sequence[Input], output: Output, stated: Sequence[Check]
 ) -> tuple[Check, ...]:
-    """Every check as it is reported: refusals of the domain, then of the result, then cautions."""
+    """Every check as it is reported: refusals of the domain, then of the result, then the rest."""
     checks = [check for item in inputs for check in _range_checks(item)]
     # A number is never below itself, so this fires only where the result is undefined.
     result = Symbol(output.symbol)
@@ -129,4 +130,6 @@ def ordered_checks(
         words = f"the result is not plausible: {output.title} should be {limits}. {output.advice}"
         checks.append(Check(when=implausible, message=literal(words.rstrip()), about="result"))
     checks += stated
-    return tuple(sorted(checks, key=lambda c: (c.action == "caution", c.about == "result")))
+    return tuple(
+        sorted(checks, key=lambda c: (list(OPENINGS).index(c.action), c.about == "result"))
+    )

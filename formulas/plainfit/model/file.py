@@ -17,7 +17,7 @@ from plainfit.model.model import Model
 from plainfit.model.parts import Input
 
 FORMAT = "plainfit-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 100_000_000
 
 
@@ -44,7 +44,8 @@ def from_json(text: str | bytes) -> list[Model]:
             f"The model is in format {version}, from a newer plainfit; this one reads up to "
             f"format {FORMAT_VERSION}. Upgrade plainfit."
         )
-    if version != FORMAT_VERSION or not isinstance(entries, list) or not entries:
+    # Format 2 only adds keys, whose defaults give a model of format 1 its old meaning.
+    if version not in (1, FORMAT_VERSION) or not isinstance(entries, list) or not entries:
         raise ModelError("The model file is damaged: it has no version or no models.")
     try:
         return [model_from_dict(entry) for entry in entries]

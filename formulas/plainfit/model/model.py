@@ -8,10 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plainfit.expression import Constants, Floats, RowSum, evaluate, walk
+from plainfit.expression import (
+    Constants,
+    Floats,
+    Node,
+    Number,
+    RowSum,
+    Symbol,
+    call,
+    evaluate,
+    walk,
+)
 from plainfit.expression.evaluate import holds
 from plainfit.model.arguments import as_matrix, unusable
-from plainfit.model.checks import CAUTION, OK, REFUSED, Check, ordered_checks, unusable_message
+from plainfit.model.checks import OK, OPENINGS, REFUSED, Check, ordered_checks, unusable_message
 from plainfit.model.consistency import check_consistent
 from plainfit.model.parts import Example, Input, Output, Provenance, Step, steps_for
 
@@ -58,6 +68,19 @@ class Model:
     def all_checks(self) -> tuple[Check, ...]:
         """The checks that the ranges imply and the stated ones, in the order of reporting."""
         return ordered_checks(self.inputs, self.output, self.checks)
+
+    @cached_property
+    def outside_domain(self) -> Node:
+        """The condition on which the inputs are refused, whatever the result."""
+        refusals = (c for c in self.all_checks if (c.action, c.about) == ("refuse", "domain"))
+        return call("or", *[check.when for check in refusals] or [Number(0)])
+
+    def within_domain(self, output: Output) -> Node:
+        """`output`, undefined outside the domain if only the domain refuses it."""
+        value = Symbol(output.symbol)
+        if output.refused_by == "all":
+            return value
+        return call("if", self.outside_domain, call("div", 0, 0), value)
 
     @cached_property
     def equation(self) -> list[Step]:
@@ -125,14 +148,20 @@ class Model:
             answered &= ~bad
         for check in self.all_checks:
             rows = np.flatnonzero(answered & (evaluate(check.when, values) != 0)).tolist()
-            opening = REFUSED if check.action == "refuse" else CAUTION
             status[rows] = [
-                f"{opening if before == OK else before} {words}"
+                f"{OPENINGS[check.action] if before == OK else before} {words}"
                 for before, words in zip(status[rows], check.wording(values, rows), strict=True)
             ]
-            answered[rows] = check.action == "caution"
+            answered[rows] = check.action != "refuse"
         raw = values[self.output.symbol]
-        others = {o.name: np.where(answered, values[o.symbol], np.nan) for o in self.other_outputs}
+        others = {
+            o.name: np.where(
+                answered | (o.refused_by == "domain"),
+                evaluate(self.within_domain(o), values),
+                np.nan,
+            )
+            for o in self.other_outputs
+        }
         return Prediction(np.where(answered, raw, np.nan), raw, others, status.tolist())
 
     def _unusable(self, matrix: Floats) -> NDArray[np.bool_]:

@@ -63,9 +63,11 @@ class Output(Quantity):
     """The value of the step `symbol`. The main output is refused outside `range`.
 
     The others have a `name`, which is the suffix of their function: NAME_LOWER for "lower".
+    One that is `refused_by` the "domain" still answers where only the result is refused.
     """
 
     name: str = ""
+    refused_by: Literal["all", "domain"] = "all"
 
 
 @dataclass(frozen=True)

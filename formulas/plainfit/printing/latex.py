@@ -10,6 +10,7 @@ from anyascii import anyascii
 from plainfit.expression import Call, Constants, Node, Number, RowSum, children, format_number
 from plainfit.expression.text import Binding, Printed, TextPrinter, is_negative, to_text
 from plainfit.model import Check, Model
+from plainfit.model.checks import OPENINGS
 from plainfit.printing import wording
 from plainfit.version import __version__
 
@@ -227,7 +228,7 @@ def _check(printer: LatexPrinter, check: Check, model: Model) -> str:
     sides = children(check.when)
     is_stated = check in model.checks and len(set(sides)) == len(sides)
     condition = f" if ${printer(check.when)}$" if is_stated else ""
-    opening = "Refused" if check.action == "refuse" else "Caution"
+    opening = OPENINGS[check.action].rstrip(":")
     return f"{opening}{condition}: {escaped(''.join(quoted))}"
 
 

@@ -10,7 +10,7 @@ from plainfit.expression import Node, RowSum, Text, terms_of
 from plainfit.expression.names import distinct
 from plainfit.expression.text import Binding, Printed, TextPrinter
 from plainfit.model import Check, Model, Quote, Step
-from plainfit.model.checks import unusable_message
+from plainfit.model.checks import OPENINGS, unusable_message
 from plainfit.printing import python_runtime, wording
 from plainfit.version import __version__
 
@@ -114,14 +114,16 @@ def _calculation(printer: PythonPrinter) -> Iterator[str]:
         yield f"    return _unusable({unusable_message(item)!r})"
     for step in model.steps:
         yield from _assignment(printer, step)
-    for action, name in (("refuse", "_refusals"), ("caution", "_cautions")):
-        checks = [check for check in model.all_checks if check.action == action]
-        yield f"{name} = [" + "]" * (not checks)
-        yield from (f"    ({printer(c.when)}, {_message(printer, c)})," for c in checks)
-        yield from ["]"] * bool(checks)
-    others = ", ".join(f"{o.name!r}: {printer.symbol(o.symbol)}" for o in model.other_outputs)
-    raw = printer.symbol(model.output.symbol)
-    yield f"return _result({raw}, {{{others}}}, _refusals, _cautions)"
+    yield "_checks = ["
+    for check in model.all_checks:
+        opening = OPENINGS[check.action]
+        yield f"    ({printer(check.when)}, {opening!r}, {_message(printer, check)}),"
+    yield "]"
+    others = ", ".join(
+        f"{o.name!r}: {printer(model.within_domain(o))}" for o in model.other_outputs
+    )
+    kept = [output.name for output in model.other_outputs if output.refused_by == "domain"]
+    yield f"return _result({printer.symbol(model.output.symbol)}, {{{others}}}, _checks, {kept!r})"
 
 
 def _assignment(printer: PythonPrinter, step: Step) -> Iterator[str]:

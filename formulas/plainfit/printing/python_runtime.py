@@ -79,18 +79,16 @@ def _show(value: float, decimals: int) -> str:
 
 
 def _result(
-    raw: float,
-    others: dict[str, float],
-    refusals: list[tuple[float, str]],
-    cautions: list[tuple[float, str]],
+    raw: float, others: dict[str, float], checks: list[tuple[float, str, str]], kept: list[str]
 ) -> _Result:
     """A check fires where its condition is true or undefined. The first refusal is reported."""
-    refused = [message for condition, message in refusals if condition != 0]
-    cautioned = [message for condition, message in cautions if condition != 0]
-    status = " ".join(["Caution:", *cautioned]) if cautioned else "OK"
-    answers = {} if refused else {"": raw, **others}
+    fired = [(opening, message) for condition, opening, message in checks if condition != 0]
+    answers = {"": raw, **others}
+    if fired and fired[0][0] == "Refused:":
+        fired, answers = fired[:1], {name: others[name] for name in kept}
+    status = " ".join([fired[0][0], *(message for _, message in fired)]) if fired else "OK"
     finite = {name: x for name, x in {**answers, "raw": raw}.items() if math.isfinite(x)}
-    return {**finite, "status": f"Refused: {refused[0]}" if refused else status}
+    return {**finite, "status": status}
 
 
 def _unusable(message: str) -> _Result:

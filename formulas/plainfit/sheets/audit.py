@@ -160,7 +160,7 @@ class _AuditWriter:
         return self.rows[name]
 
     def write_results(self, first_row: int) -> None:
-        model, results = self.model, Results(dict(self.cells), self.model.output.symbol)
+        model, results = self.model, Results(dict(self.cells), self.model)
         self.row = first_row
         for output in (model.output, *model.other_outputs):
             name = function_name(model, output.name)

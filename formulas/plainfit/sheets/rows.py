@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from plainfit.expression import Symbol
-from plainfit.model import OK, Input, Step, steps_for
+from plainfit.model import OK, Input, Model, Step, steps_for
 from plainfit.printing.excel import cell_formula, inlined
 from plainfit.printing.excel.splitting import has_row_sum, split
 from plainfit.printing.excel.status import (
     INPUT_CHECK,
     STATUS,
     input_check_steps,
-    is_refusal,
+    is_withheld,
     status_steps,
 )
 from plainfit.sheets import styles
@@ -29,8 +29,8 @@ _TEXT_WORKING = styles.WORKING | {"align": "left", "indent": 1}
 class Results:
     """Formulas for one case's results, over its working cells. An unused row gives ""."""
 
-    cells: Mapping[str, str]  # the address of each step
-    main: str
+    cells: Mapping[str, str]  # the address of each input and step
+    model: Model
 
     @property
     def status(self) -> Formula:
@@ -39,13 +39,14 @@ class Results:
 
     def value(self, step: str = "", refused: str = "NA()") -> Formula:
         """The main output or the named step; `refused`, a formula, where a check refuses."""
-        gate, value = self.cells[INPUT_CHECK], self.cells[step or self.main]
-        refusal = cell_formula(is_refusal(Symbol(STATUS)), self.cells)
+        gate, value = self.cells[INPUT_CHECK], self.cells[step or self.model.output.symbol]
+        output = next((o for o in self.model.other_outputs if o.symbol == step), self.model.output)
+        refusal = cell_formula(is_withheld(self.model, output, Symbol(STATUS)), self.cells)
         return Formula(f'IF({gate}="","",IF(OR({gate}<>"{OK}",{refusal}),{refused},{value}))')
 
     def raw(self, step: str = "", refused: str = "NA()") -> Formula:
         """Without range or plausibility checks; `refused` only where an input is not a number."""
-        gate, value = self.cells[INPUT_CHECK], self.cells[step or self.main]
+        gate, value = self.cells[INPUT_CHECK], self.cells[step or self.model.output.symbol]
         return Formula(f'IF({gate}="","",IF({gate}="{OK}",{value},{refused}))')
 
 
@@ -135,4 +136,5 @@ class RowCalculation:
                 text = f'IF({unused},"",{text})'
             style = _TEXT_WORKING if name.startswith("@") else styles.WORKING
             sheet.write(row, column, Formula(text, (known or {}).get(name)), style)
-        return Results(cells, self.model.output.symbol)
+        inputs = (item.symbol for item in self.model.inputs)
+        return Results(dict(zip(inputs, references, strict=False)) | cells, self.model)

@@ -22,6 +22,7 @@ from plainfit.printing.excel.status import (
     STATUS,
     input_check_steps,
     is_refusal,
+    is_withheld,
     passed,
     status_steps,
 )
@@ -63,16 +64,18 @@ def named_functions(
     taken = [*neighbours, *function_purposes(model), *column_names(model).values()]
     check_function_name(model.name)
     gate, arguments = Symbol(INPUT_CHECK), [Symbol(item.symbol) for item in model.inputs]
-    refused = is_refusal(call(f"{model.name}_STATUS", *arguments))
+    status = call(f"{model.name}_STATUS", *arguments)
+    refused = is_refusal(status)
     results: dict[str, Node] = {
         model.name: call("if", refused, NOT_AVAILABLE, call(f"{model.name}_RAW", *arguments)),
         f"{model.name}_STATUS": call("if", passed(gate), Symbol(STATUS), gate),
         f"{model.name}_RAW": call("if", passed(gate), Symbol(model.output.symbol), NOT_AVAILABLE),
     }
     for output in model.other_outputs:
-        results[function_name(model, output.name)] = call(
-            "if", refused, NOT_AVAILABLE, Symbol(output.symbol)
-        )
+        value = call("if", is_withheld(model, output, status), NOT_AVAILABLE, Symbol(output.symbol))
+        if output.refused_by == "domain":
+            value = call("if", passed(gate), value, NOT_AVAILABLE)
+        results[function_name(model, output.name)] = value
     steps = [*input_check_steps(model, in_lambda=True), *model.steps, *status_steps(model)]
     names = []
     for name, purpose in function_purposes(model).items():

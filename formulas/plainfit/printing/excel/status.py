@@ -6,8 +6,8 @@ Their names start with @, which no step of a model can.
 from collections.abc import Sequence
 
 from plainfit.expression import Call, Node, Symbol, Text, call
-from plainfit.model import CAUTION, OK, REFUSED, Check, Input, Model, Quote, Step
-from plainfit.model.checks import unusable_message
+from plainfit.model import OK, REFUSED, Check, Input, Model, Output, Quote, Step
+from plainfit.model.checks import OPENINGS, unusable_message
 from plainfit.printing.excel.formula import FIRES, JOIN
 
 INPUT_CHECK, STATUS = "@input_check", "@status"
@@ -84,18 +84,27 @@ def status_steps(model: Model) -> list[Step]:
         for check in model.all_checks
         if check.action == "refuse"
     ]
-    cautions = [
-        call("if", _fires(check), _words(check, " "), Text(""))
-        for check in model.all_checks
-        if check.action == "caution"
-    ]
-    gathered = Symbol("@cautions")
-    none = call("eq", call(JOIN, gathered), Text(""))
-    verdict = (
-        call("if", none, Text(OK), call(JOIN, Text(CAUTION), gathered)) if cautions else Text(OK)
-    )
-    first = [Step(gathered.name, call(JOIN, *cautions), "Cautions, if any")] if cautions else []
-    return first + _first_that_fires(refusals, verdict, STATUS, "Ranges and other checks")
+    gathered: list[Step] = []
+    verdict: Node = Text(OK)
+    for action in ("note", "caution"):
+        fired = [
+            call("if", _fires(check), _words(check, " "), Text(""))
+            for check in model.all_checks
+            if check.action == action
+        ]
+        if fired:
+            gathered.insert(
+                0, Step(f"@{action}s", call(JOIN, *fired), f"{action.title()}s, if any")
+            )
+            words = [Symbol(step.name) for step in gathered]
+            none = call("eq", call(JOIN, words[0]), Text(""))
+            verdict = call("if", none, verdict, call(JOIN, Text(OPENINGS[action]), *words))
+    return gathered + _first_that_fires(refusals, verdict, STATUS, "Ranges and other checks")
+
+
+def is_withheld(model: Model, output: Output, status: Node) -> Node:
+    """Whether `output` has no value, for arguments that passed INPUT_CHECK."""
+    return is_refusal(status) if output.refused_by == "all" else call(FIRES, model.outside_domain)
 
 
 def is_refusal(status: Node) -> Node:

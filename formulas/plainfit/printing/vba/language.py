@@ -18,6 +18,7 @@ INDENT = "    "
 CASE_VARIABLES = {
     "caseRefusal": "String",
     "caseCautions": "String",
+    "caseNotes": "String",
     "caseUsable": "Boolean",
     "caseResult": "Variant",
     "caseOthers": "Variant",

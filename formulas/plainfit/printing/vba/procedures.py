@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from plainfit.errors import ExportError
-from plainfit.expression import Constants, Symbol
+from plainfit.expression import Constants
 from plainfit.model import Check, Input, Model, Step
 from plainfit.model.arguments import category_key
 from plainfit.model.checks import undefined_message, unusable_message
@@ -81,7 +81,10 @@ def _public(model: Model, entry: str) -> Iterator[str]:
         wording.STATUS: "CaseStatus()",
         wording.RAW: "CaseRaw()",
     }
-    answers |= {o.name: f"CaseOther({place})" for place, o in enumerate(model.other_outputs)}
+    answers |= {
+        output.name: f"CaseOther({place}, {output.refused_by == 'domain'})"
+        for place, output in enumerate(model.other_outputs)
+    }
     for part, function in functions.items():
         yield procedure(
             f"Public Function {function}({listed(parameters)}) As Variant",
@@ -141,7 +144,10 @@ def _statements(model: Model, printer: VbaPrinter, cells: str) -> Iterator[str]:
     for step in model.steps:
         yield from _step(printer, step)
     yield f"caseResult = {printer.symbol(model.output.symbol)}"
-    if others := [printer(Symbol(output.symbol)) for output in model.other_outputs]:
+    statements: list[str] = []
+    values = (printer.shortened(model.within_domain(o), statements) for o in model.other_outputs)
+    if others := list(map(printer, values)):
+        yield from statements
         yield f"caseOthers = Array({listed(others)})"
     for check in model.all_checks[len(early) :]:
         yield from _check(printer, check)

@@ -5,6 +5,7 @@
 Private Sub StartCase()
     caseRefusal = ""
     caseCautions = ""
+    caseNotes = ""
     caseUsable = True
     caseResult = Null
     caseOthers = Empty
@@ -19,13 +20,18 @@ Private Sub Caution(ByVal reason As String)
     caseCautions = caseCautions & " " & reason
 End Sub
 
+Private Sub Note(ByVal words As String)
+    caseNotes = caseNotes & " " & words
+End Sub
+
 Private Function Fires(ByVal condition As Variant) As Boolean
     If IsNull(condition) Then Fires = True Else Fires = (condition <> 0)
 End Function
 
 Private Function CaseStatus() As String
     CaseStatus = "OK"
-    If caseCautions <> "" Then CaseStatus = "Caution:" & caseCautions
+    If caseNotes <> "" Then CaseStatus = "OK:" & caseNotes
+    If caseCautions <> "" Then CaseStatus = "Caution:" & caseCautions & caseNotes
     If caseRefusal <> "" Then CaseStatus = caseRefusal
 End Function
 
@@ -37,9 +43,10 @@ Private Function CaseValue() As Variant
     If caseRefusal = "" Then CaseValue = CaseRaw() Else CaseValue = CVErr(2042)
 End Function
 
-Private Function CaseOther(ByVal position As Long) As Variant
+Private Function CaseOther(ByVal position As Long, ByVal despiteRefusal As Boolean) As Variant
     CaseOther = CVErr(2042)
-    If caseRefusal <> "" Then Exit Function
+    If caseRefusal <> "" And Not despiteRefusal Then Exit Function
+    If IsEmpty(caseOthers) Or Not caseUsable Then Exit Function
     If Not IsNull(caseOthers(position)) Then CaseOther = caseOthers(position)
 End Function
 
