@@ -67,7 +67,7 @@ def bounding():
 
 
 def auditing():
-    for name in ("PILE_LATERAL_MARS", "CAPACITY_ENERGY", "PILE_LATERAL_HANSEN"):
+    for name in ("PILE_LATERAL_MARS", "CAPACITY_ENERGY_MARS", "PILE_LATERAL_HANSEN"):
         line(f"Audit `{name}`", cpu_seconds(partial(plainfit.audit, name), 2))
     ranges = {f"x{n}": (1, 2) for n in range(50)}
     text = " + ".join(f"{n + 1}.37/(x{n} + x{(n + 1) % 50}^2)" for n in range(50))

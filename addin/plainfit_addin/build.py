@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plainfit import catalogue
 from plainfit.errors import ExportError
-from plainfit.files import PathLike, check_output, write_whole
+from plainfit.files import PathLike, check_output, sealed, write_whole
 from plainfit.model import Model
 from plainfit.printing import wording
 from plainfit.printing.vba import vba_modules
@@ -24,12 +24,18 @@ def catalogue_models() -> tuple[list[Model], list[str]]:
     return held, reasons
 
 
-def build(models: Sequence[Model], output: PathLike, *, sources: Sequence[object] = ()) -> Path:
+def build(
+    models: Sequence[Model],
+    output: PathLike,
+    *,
+    sources: Sequence[object] = (),
+    overwrite: bool = False,
+) -> Path:
     """Write an .xlam, or an .xlsm whose first sheet lists its functions."""
-    path = check_output(output, (".xlam", ".xlsm"), sources)
+    path = check_output(output, (".xlam", ".xlsm"), sources, overwrite=overwrite)
     suffix = path.suffix.lower()
     rows = _listing(models) if suffix == ".xlsm" else []
-    write_whole(path, macro_file(suffix, vba_modules(models), rows=rows))
+    write_whole(path, sealed(macro_file(suffix, vba_modules(models), rows=rows)))
     return path
 
 

@@ -8,6 +8,7 @@ import typer
 
 from plainfit.cli import new_app, run
 from plainfit.cli.console import notice
+from plainfit.cli.reading import Overwrite
 from plainfit.model import Model
 from plainfit.workflows.load import load_all
 from plainfit_addin import build as building
@@ -40,9 +41,14 @@ def _catalogue() -> list[Model]:
 def build(
     output: Annotated[Path, typer.Option("--output", "-o", help="The .xlam or .xlsm to write.")],
     models: Models = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write models as VBA functions that need no Python. Default: the whole catalogue."""
-    print(building.build(_load(models) or _catalogue(), output, sources=models or ()))
+    print(
+        building.build(
+            _load(models) or _catalogue(), output, sources=models or (), overwrite=overwrite
+        )
+    )
 
 
 @app.command()

@@ -49,7 +49,7 @@ def install(
         contents[where.script] = applescript()
     for path, content in contents.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(check_output(path, [path.suffix]), content)
+        write_whole(check_output(path, [path.suffix], overwrite=True), content)
     return list(contents)
 
 

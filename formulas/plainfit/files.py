@@ -1,18 +1,33 @@
-"""Writing a file whole or not at all, and never over an input."""
+"""Writing a file whole or not at all, and never over an input or somebody's work."""
 
+import hashlib
+import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from plainfit.errors import ExportError
 
 PathLike = str | os.PathLike[str]
 
 
-def check_output(path: PathLike, suffixes: Iterable[str], inputs: Iterable[object] = ()) -> Path:
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlam")
+# A part that nothing refers to. Whatever saves the file drops it, or changes the other parts.
+_SEAL = "docProps/plainfit.xml"
+
+
+def check_output(
+    path: PathLike,
+    suffixes: Iterable[str],
+    inputs: Iterable[object] = (),
+    *,
+    overwrite: bool = False,
+) -> Path:
     """Refuse, before any long work, an output that could not or must not be written.
 
-    `inputs` is whatever the job reads; those that are not paths are passed over.
+    `inputs` is whatever the job reads; those that are not paths are passed over. Without
+    `overwrite`, a workbook may be replaced only if it is exactly as plainfit wrote it.
     """
     output, allowed = Path(path), list(suffixes)
     if output.suffix.lower() not in allowed:
@@ -26,7 +41,38 @@ def check_output(path: PathLike, suffixes: Iterable[str], inputs: Iterable[objec
     # Windows locks an open workbook, but macOS shows that it is open only by this file.
     if output.exists() and output.with_name(f"~${output.name}").exists():
         raise ExportError(f"Cannot write {output}: it is open in Excel. Close it and try again.")
+    at_risk = output.suffix.lower() in _WORKBOOKS and output.exists() and output.stat().st_size
+    if at_risk and not overwrite and not _is_untouched(output):
+        raise ExportError(
+            f"Will not replace {output}: plainfit did not write it, or it has been saved since and "
+            "may hold somebody's work. Use another name, or give --overwrite."
+        )
     return output
+
+
+def _seal_of(parts: Iterable[Any]) -> bytes:
+    listed = [(part.filename, part.CRC, part.file_size) for part in parts if part.filename != _SEAL]
+    return f"<seal>{hashlib.sha256(repr(listed).encode()).hexdigest()}</seal>".encode()
+
+
+def sealed(workbook: bytes) -> bytes:
+    """The bytes of a workbook, with the checksum that tells whether anyone has saved it since."""
+    from zipfile import ZipFile, ZipInfo
+
+    content = io.BytesIO(workbook)
+    with ZipFile(content, "a") as archive:
+        archive.writestr(ZipInfo(_SEAL), _seal_of(archive.infolist()))
+    return content.getvalue()
+
+
+def _is_untouched(workbook: Path) -> bool:
+    from zipfile import ZipFile
+
+    try:
+        with ZipFile(workbook) as archive, archive.open(_SEAL) as seal:
+            return seal.read(100) == _seal_of(archive.infolist())
+    except Exception:  # zipfile and zlib share no base class
+        return False
 
 
 def write_whole(path: PathLike, content: bytes) -> None:

@@ -34,7 +34,7 @@ def raw(model, case):
 
 
 def test_capacity_energy_leaves_its_range_and_falls_with_stress():
-    model, audit = plainfit.load("CAPACITY_ENERGY"), plainfit.audit("CAPACITY_ENERGY")
+    model, audit = plainfit.load("CAPACITY_ENERGY_MARS"), plainfit.audit("CAPACITY_ENERGY_MARS")
     # The project's notes on Eq. 26: over the whole box log W runs from about -17 to 7.
     below, above = (first(audit, "out_of_range", side=side) for side in ("below", "above"))
     assert math.log10(raw(model, below.example)) == pytest.approx(-17, abs=0.3)
@@ -276,7 +276,7 @@ def test_the_examples_of_random_equations_can_be_repeated():
 
 
 def test_eq_26_typed_as_its_logarithm():
-    model = plainfit.load("CAPACITY_ENERGY")
+    model = plainfit.load("CAPACITY_ENERGY_MARS")
     lines = [f"{step.name} = {to_text(step.expression)}" for step in model.equation[:-1]]
     ranges = {item.symbol: item.range for item in model.inputs}
     audit = plainfit.audit(
@@ -304,3 +304,10 @@ def test_the_report_shows_how_an_equation_was_read(capsys):
     with pytest.raises(SystemExit):
         main(["audit", "--equation", "y = −x²/4", "--range", "x=0:1"])
     assert "Read as        y = -x^2/4" in capsys.readouterr().out
+
+
+def test_a_model_is_scored_on_the_per_cent_table_that_it_was_fitted_to(tmp_path):
+    rows = "".join(f"{w}%,{2 * w + 3}%\n" for w in range(10, 40))
+    (table := tmp_path / "t.csv").write_text(f"w,strain\n{rows}")
+    model = plainfit.fit(table, target="strain", model="mars", on_notice=print)
+    assert plainfit.audit(model, data=table).scores["rmse"] == pytest.approx(0, abs=1e-6)

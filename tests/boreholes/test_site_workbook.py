@@ -11,7 +11,7 @@ from shared import ROOT, shared_path
 
 EXAMPLE = ROOT / "workbooks" / "spt-example.csv"
 TEMPLATE, HOLE, FIRST = ROOT / "workbooks" / "spt-liquefaction.xlsx", "spt-example", 29
-QUAKE = {"magnitude": 6.9, "pga": 0.28, "water_table": 1.8, "energy_ratio": 75}
+QUAKE = {"magnitude": 6.9, "pga": 0.28, "water_table": 1.8}
 MAGNITUDE, PGA, WATER = "B4", "B5", "B6"
 TOTALS = ("G3", "I3", "K3")
 
@@ -24,6 +24,11 @@ def assert_matches(get, profile):
         assert get(f"A{row}") == layer.sample.depth
         assert get(f"P{row}") == layer.status
         assert (get(f"M{row}") or 0) == pytest.approx(layer.fs or 0, rel=1e-9)
+
+
+def test_the_template_starts_at_the_hammer_energy_that_the_command_assumes():
+    rows = openpyxl.load_workbook(TEMPLATE)["Site"].iter_rows(max_col=2, values_only=True)
+    assert [value for label, value in rows if label == "Hammer energy ratio (%)"] == [60]
 
 
 def test_the_template_matches_python_before_and_after_the_earthquake_changes(tmp_path):
@@ -55,6 +60,7 @@ def test_a_test_typed_into_a_spare_row_counts():
 
 def test_a_reason_can_be_overridden_or_given():
     book = IronCalc(TEMPLATE)
+    book.set("Site", B13=75)  # the example's own hammer
     before = book.get(HOLE, "G3")
     book.set(HOLE, G29="assess", G39="Assess", G31="gravel")
     dry, clay = book.get(HOLE, "O29"), book.get(HOLE, "O39")

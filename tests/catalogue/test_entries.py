@@ -1,6 +1,7 @@
 """The entries in Python. Each one's examples, with their sources, are in its TOML file."""
 
 import csv
+import itertools
 import json
 import math
 import subprocess
@@ -60,8 +61,18 @@ def test_no_step_is_undefined_inside_the_ranges(name):
         ("PILE_LATERAL_BROMS", (1, 1.5, 0, 50), "1.5 times"),
         ("CAPACITY_ENERGY", (100, 0.5, 0, 1.7, 0.26), "is in %"),
         ("CAPACITY_ENERGY", (100, 50, 0, 1.7, 0.00026), "0.46 mm"),
-        ("CAPACITY_ENERGY", (100, 50, 15, 3, 0.2), "Use CAPACITY_ENERGY_LINEAR"),
-        ("CAPACITY_ENERGY", (103.2, 51.6, 18.8, 4.14, 0.21), "Use CAPACITY_ENERGY_LINEAR"),
+        ("CAPACITY_ENERGY_MARS", (100, 50, 15, 3, 0.2), "Use CAPACITY_ENERGY."),
+        ("CAPACITY_ENERGY_MARS", (103.2, 51.6, 18.8, 4.14, 0.21), "Use CAPACITY_ENERGY."),
+        ("CAPACITY_ENERGY_MARS", (200, 63, 0, 1.52, 0.14), "quarter to twice the 4065"),
+        ("CAPACITY_ENERGY_GP", (100, 0.5, 0, 1.7, 0.26), "is in %"),
+        ("CAPACITY_ENERGY", (400, 100, 0, 1.7, 0.46), "No test gave such a value"),
+        (
+            "PILE_LATERAL_BROMS",
+            (0.6, 7, 0.5, 60),
+            "612.3 kN, but only if the pile can carry 1435.8",
+        ),
+        ("PILE_LATERAL_BROMS", (0.6, 7, 0.5, 60, 250_000), "not Nm"),
+        ("PILE_LATERAL_HANSEN", (0.6, 7, 0.5, 60, 250_000), "not Nm"),
         ("CAPACITY_ENERGY_LINEAR", (100, -1, 0, 1.7, 0.26), "is in %"),
         ("SPT_FS", (15, 6, 70, 115, 7, 0.3), "Give the total first"),
     ],
@@ -72,18 +83,32 @@ def test_a_refusal_names_the_unit_or_what_to_use(name, values, words):
 
 
 def test_cautions():
-    assert "2092 J/m³" in status("CAPACITY_ENERGY", 100, 50, 0, 1.7, 0.26)
+    assert "2092 J/m³" in status("CAPACITY_ENERGY_MARS", 100, 50, 0, 1.7, 0.26)
     assert "may be a fraction" in status("CAPACITY_ENERGY", 100, 50, 0.15, 1.7, 0.26)
-    assert "77 kNm" in status("PILE_LATERAL_BROMS", 0.305, 2.44, 0.61, 47.9)
-    assert status("PILE_LATERAL_BROMS", 0.7, 8.4, 0, 50).startswith("Caution:")  # 12 diameters
+    assert "more than 3 times" in status("CAPACITY_ENERGY", 200, 50, 30, 6, 0.46)
 
 
-@pytest.mark.parametrize(("most_fines", "share"), [(0, 0.75), (35, 0.28)])
-def test_capacity_energy_answers_as_often_as_its_weaknesses_say(most_fines, share):
-    low, high = [40, 30, 0, 1.52, 0.1], [200, 80, most_fines, 6, 0.35]
-    soils = np.random.default_rng(0).uniform(low, high, (20_000, 5))
-    answered = np.isfinite(load_entry("CAPACITY_ENERGY").predict(soils))
-    assert answered.mean() == pytest.approx(share, abs=0.015)
+def test_capacity_energy_answers_for_ordinary_soils_and_rises_with_stress_and_density():
+    model, low, high = load_entry("CAPACITY_ENERGY"), [40, 30, 0, 1.5, 0.1], [200, 80, 35, 6, 0.35]
+    corners = list(itertools.product(*zip(low, high, strict=True)))
+    soils = np.vstack([corners, np.random.default_rng(0).uniform(low, high, (20_000, 5))])
+    result = model.assess(soils)
+    assert np.isfinite(result.value).all()
+    for step in np.eye(5)[:2]:
+        assert (model.predict(soils + step) > result.value).all()
+    spread = np.log10([result.others["lower"], result.others["upper"]]) - np.log10(result.value)
+    np.testing.assert_allclose(spread.T, [[-0.44415, 0.44415]] * len(soils))  # 1.645 × 0.27
+
+
+def test_without_a_yield_moment_a_pile_gives_only_its_soil_and_the_moment_needed():
+    piles = [[0.6, 7, 0.5, 60, None], [0.6, 7, 0.5, 60, 250], [0.6, 7, 0.5, 60, 2000]]
+    result = load_entry("PILE_LATERAL_BROMS").assess([*piles, [600, 7, 0.5, 60, None]])
+    # By hand: k = 324, b = 8.9, H = k (sqrt(b² + 6.1²) − b), M = H (1.4 + H/648).
+    np.testing.assert_allclose(result.value, [np.nan, 152.83, 612.30, np.nan], rtol=1e-4)
+    np.testing.assert_allclose(result.others["soil"], [612.30] * 3 + [np.nan], rtol=1e-4)
+    np.testing.assert_allclose(result.others["moment_needed"], [1435.8] * 3 + [np.nan], rtol=1e-4)
+    assert result.status[1].startswith("OK: The pile governs")
+    assert result.status[2] == "OK: The soil governs."
 
 
 def hansen_by_root_finder(D, L, e, Su):

@@ -11,7 +11,7 @@ DESIGN_LOAD = """
 name = "DESIGN_LOAD"
 inputs = [{ symbol = "D_mm" }, { use = "PILE_LATERAL_BROMS", symbol = "Su" }]
 steps = [
-    { use = "PILE_LATERAL_BROMS", prefix = "pile_", with = { D = "D_mm/1000", L = 6, e = 0.5 } },
+{use="PILE_LATERAL_BROMS", prefix = "pile_", with = { D = "D_mm/1000", L = 6, e = 0.5, My = 1e3 } },
     { name = "design", expression = "pile_H/2" },
 ]
 output = { symbol = "design" }
@@ -28,10 +28,10 @@ def load(tmp_path):
 
 
 def test_a_used_entry_brings_its_steps_and_its_checks(load):
-    result = load(DESIGN_LOAD).assess([[600, 50], [400, 50], [600, 5000]])
+    result = load(DESIGN_LOAD).assess([[600, 50], [200, 50], [600, 5000]])
     assert result.value[0] == pytest.approx(405.8616 / 2)  # Broms's first example
-    assert "873.2 kNm" in result.status[0]
-    assert "12 diameters" in result.status[1]
+    assert "The soil governs" in result.status[0]
+    assert "Type kNm, not Nm" in result.status[1]
     assert "1 to 1000 kPa" in result.status[2]
 
 

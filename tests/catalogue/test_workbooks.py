@@ -143,23 +143,87 @@ def row(book, sheet, columns, number):
     return [book.get(sheet, f"{column}{number}") for column in columns]
 
 
-def test_capacity_side_by_side_gives_agreement_and_capacity_over_demand():
+def test_a_profile_goes_from_depth_to_capacity_in_both_engines(tmp_path):
+    # 20 kN/m³ with water at 2 m: at 5 m, σ'v = 100 − 3 × 9.81, and K0 makes σ'mean 100 kPa.
+    layer = ["My sand", 10, 20, (300 / 70.57 - 1) / 2, 50, 0, 1.7, 0.26, 400]
+    typed = {("Profile", f"{column}25"): v for column, v in zip("ABCDEFGHI", layer, strict=True)}
+    typed["Profile", "B22"] = 2
+    tests = {12: [100, 60, 5, 2, 0.2, 1805.20 / 8], 13: [100, 50, 15, 3, 0.2, 1445.81 / 2]}
+    tested = typed | {
+        ("Tests", f"{column}{number}"): value
+        for number, test in tests.items()
+        for column, value in zip("ACDEFGH", ["my  SAND", *test], strict=True)
+    }
+    path, cases = SCRIPTS["capacity_energy"], (typed, tested)
+    copies = [edited(path, case, tmp_path / f"{n}.xlsx") for n, case in enumerate(cases)]
+    verdicts = ("Above demand", "Lower bound under demand")
+    for case, office, scale, verdict in zip(
+        cases, libreoffice(*copies), (1, 0.25), verdicts, strict=True
+    ):
+        iron = IronCalc(path)
+        for sheet in ("Profile", "Tests"):
+            iron.set(sheet, **{cell: v for (own, cell), v in case.items() if own == sheet})
+        capacity = 2091.50 * scale  # the entries' first example
+        expected = [
+            100,
+            2091.50,
+            2243.53,
+            1532.22,
+            capacity,
+            capacity / 2.78067,
+            capacity * 2.78067,
+        ]
+        expected = [*(pytest.approx(value, rel=1e-5) for value in expected), verdict]
+        assert row(iron, "Profile", "LMNOQRST", 25) == expected
+        found = [office["Profile"][f"{column}25"].value for column in "LMNOQRST"]
+        assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        ({"B22": None}, "water table"),
+        ({"C25": 1800}, "unit weight"),
+        ({"B26": 4}, "deeper base"),
+        ({"D27": None}, "K0"),
+        ({"E27": 0.5}, "is in %"),
+        ({"B22": 20}, "Above the water table"),
+    ],
+)
+def test_a_layer_that_cannot_be_assessed_says_why_and_is_marked(cells, words):
     book = IronCalc(SCRIPTS["capacity_energy"])
-    book.set("Side by side", B12=100, C12=60, D12=5, E12=2, F12=0.2, G12=500)
-    mars, linear = 1396.09, 1805.20  # the entries' second example
-    expected = [mars, linear, mars / linear, mars / 500, linear / 500]
-    assert row(book, "Side by side", "HIJKL", 12) == pytest.approx(expected, rel=1e-5)
-    book.set("Side by side", C12=0.6)
-    assert row(book, "Side by side", "HIJKL", 12) == ["refused", "refused", "", "", ""]
+    book.set("Profile", **cells)
+    capacity, verdict, status = row(book, "Profile", "QTU", 27)
+    assert (capacity in ("", "refused"), verdict, words in status) == (True, "Not assessed", True)
 
 
-def test_piles_side_by_side_share_one_set_of_units():
+def test_each_karlsruhe_test_scaled_by_the_other_five():
+    book = IronCalc(SCRIPTS["capacity_energy"])
+    ratios = [book.get("Tests", f"K{number}") for number in range(5, 11)]
+    assert (min(ratios), max(ratios)) == (as_written(0.69), as_written(1.74))  # found separately
+
+
+def test_piles_side_by_side_lead_with_the_methods_that_apply():
     book = IronCalc(SCRIPTS["lateral_pile"])
-    broms, _, gp, mars = row(book, "Side by side", "GHIJ", 8)
-    assert [broms, gp, mars] == pytest.approx([0.2505528, 0.2278771, 0.2259394], abs=1e-7)
-    full_size = row(book, "Side by side", "GHIJM", 5)
-    assert full_size[:4] == [as_written(405.8616), as_written(383.5441), "refused", "refused"]
-    assert "model piles" in full_size[4]
+    model_pile = row(book, "Side by side", "GNO", 9)
+    assert model_pile == pytest.approx([0.2505528, 0.2278771, 0.2259394], abs=1e-7)
+    full_size = row(book, "Side by side", "GHINOP", 5)
+    assert full_size == [as_written(405.8616), as_written(383.5441), "soil", "", "", ""]
+    assert row(book, "Side by side", "GIJ", 7) == ["refused", "", as_written(612)]
+    assert row(book, "Side by side", "GI", 8) == [as_written(153), "pile"]
+
+
+def test_every_other_output_as_a_lambda():
+    cases = [(m, e, o.name) for m, e in EXAMPLES for o in m.other_outputs]
+    calls = [typed_call(f"{m.name}_{name.upper()}", e.inputs) for m, e, name in cases]
+    for (model, example, name), found in zip(cases, IronCalc(FUNCTIONS).call(*calls), strict=True):
+        (value,) = model.assess([list(example.inputs)]).others[name]
+        assert found == ("#N/A" if math.isnan(value) else pytest.approx(value)), (model, name)
+
+
+def test_the_pohang_comparison_says_that_it_holds_for_one_site():
+    (model,) = load_all(WORKBOOKS / "pohang-comparison.xlsx")
+    assert "Pohang site and earthquake alone" in model.assess([[5, 20, 10, 0.3]]).status[0]
 
 
 def test_pohang_totals_are_the_sums_of_the_layers():

@@ -47,7 +47,7 @@ def test_show(cli, model_file):
 def test_export(cli, model_file, tmp_path, suffix):
     assert cli("export", model_file, "CAPACITY_ENERGY", "-o", tmp_path / f"two{suffix}").code == 0
     text = (tmp_path / f"two{suffix}").read_text(encoding="utf-8")
-    assert "BEARING" in text.upper() and "17.082" in text
+    assert "BEARING" in text.upper() and "2.0214" in text
 
 
 def test_one_model_is_picked_from_several(cli, model_file, tmp_path):

@@ -61,20 +61,57 @@ def test_the_unit_of_strain_is_never_guessed():
     with pytest.raises(PlainfitError, match="--strain-unit percent or"):
         reduced(columns)
     assert reduced(columns, strain_unit="percent").energy == pytest.approx(3 * LOOP, rel=1e-4)
-    assert reduced(columns, strain_unit="fraction").energy == pytest.approx(300 * LOOP, rel=1e-4)
+    columns["gamma"] = columns["gamma"] / 100
+    assert reduced(columns, strain_unit="fraction").energy == pytest.approx(3 * LOOP, rel=1e-4)
 
 
 def test_triggers_by_hand():
     # Steps of 10 kPa × 1 % = 100 J/m³ and so on: 50, 150, 100 and 400.
     record = {STRESS: [0, 10, 20, 0, -20], STRAIN: [0, 1, 2, 3, -1], "ru": [0, 0.5, 0.96, 1, 1]}
-    assert reduced(record).energy == pytest.approx(200)
-    assert reduced(record, ru_trigger=1).energy == pytest.approx(300)
-    assert reduced(record, strain_trigger=4).energy == pytest.approx(700)
-    assert reduced(record, strain_trigger=4, ru="ru").energy == pytest.approx(200)
+    assert reduced(record).total == pytest.approx(200)
+    assert reduced(record, ru_trigger=1).total == pytest.approx(300)
+    assert reduced(record, strain_trigger=4).total == pytest.approx(700)
+    assert reduced(record, strain_trigger=4, ru="ru").total == pytest.approx(200)
     assert "row 4, carries 75 %" in reduced(record).status
     short = reduced(record, strain_trigger=5)
     assert (short.liquefied, short.capacity) == (False, None)
     assert "not reached (at most double amplitude 4 %)" in short.status
+
+
+def test_a_collapse_within_one_step_gives_bounds_and_no_energy(cli, tmp_path):
+    record = pd.DataFrame(ellipse()).assign(ru=0.5, test="collapse")
+    record.loc[len(record)] = [40, record[STRAIN].iloc[-1] + 10, 0.6, "collapse"]  # 20 kPa × 10 %
+    sound = pd.DataFrame(ellipse()).assign(ru=np.linspace(0, 0.95, 1201), test="sound")
+    pd.concat([record, sound]).to_csv(tmp_path / "r.csv", index=False)
+    arguments = ("energy", tmp_path / "r.csv", "--stress", "tau", "--strain", "gamma")
+    test, _ = json.loads(cli(*arguments, "--json", "-o", tmp_path / "e.xlsx").out)["tests"]
+    bounds = pytest.approx([3 * LOOP, 3 * LOOP + 2000], rel=1e-4)
+    assert (test["liquefied"], test["energy_J_m3"]) == (True, None)  # by strain, whatever its ru
+    assert [test["lower_J_m3"], test["upper_J_m3"]] == bounds
+    assert cli(*arguments).out.splitlines()[1].startswith('collapse,,"Unresolved: between 734 and')
+    assert_recalculates(tmp_path / "e.xlsx")
+    saved = openpyxl.load_workbook(tmp_path / "e.xlsx", data_only=True)
+    _, shown, *ends = next(row for row in saved["Summary"].values if row[0] == "collapse")[:4]
+    assert (shown or None, saved["Tests"]["B2"].value or None, ends) == (None, None, bounds)
+
+
+def test_five_per_cent_strain_is_liquefaction_even_with_no_ru():
+    record = ellipse(10)
+    record[STRAIN] *= np.linspace(1, 8, 4001)
+    assert reduced(record).liquefied
+    assert reduced(record).energy == reduced(record, strain_trigger=5).energy
+
+
+def test_real_collapses_are_bounds_and_finely_sampled_tests_keep_their_energy():
+    folder = shared_path("data/cyclic")
+    result = energy(folder / "cyclic_triaxial_42_records.csv", stress="q", strain="axial_strain")
+    tests = {test.record.name: test for test in result.tests}
+    assert tests["SJT-07"].bounds == pytest.approx((250, 4230), abs=0.5)
+    assert tests["SJT-07"].capacity is None
+    assert tests["SJT-18"].liquefied  # its ru stays under 0.95
+    for name, joules in (("TCUE1", 900), ("TCUE4", 706), ("TCUI4", 283)):
+        (test,) = energy(folder / f"karlsruhe/{name}.csv", stress="q", strain="axial_strain").tests
+        assert (test.capacity, test.status) == (pytest.approx(joules, abs=0.5), "OK")
 
 
 def test_drift_alone_is_no_double_amplitude():
@@ -182,8 +219,7 @@ def test_with_a_file_to_write_many_tests_print_a_table_to_read(cli, tmp_path):
     columns = ("--stress", STRESS, "--strain", STRAIN)
     run = cli("energy", tmp_path / "r.csv", *columns, "-o", tmp_path / "tests.csv")
     assert run.out.splitlines()[3].split()[:3] == ["short", "Not", "liquefied:"]
-    assert "Energies with a caution: 1." in run.err
-    assert "--strain-trigger" in run.err
+    assert "more than bounds: 1." in run.err
 
 
 def test_one_test_prints_its_total_and_its_cycles(cli, tmp_path):
@@ -203,7 +239,14 @@ def test_the_42_real_tests_agree_with_liquepy():
 
     path = shared_path("data/cyclic/cyclic_triaxial_42_records.csv")
     properties = shared_path("data/cyclic/cyclic_triaxial_42_tests.csv")
-    result = energy(path, stress="q_kPa", strain="axial_strain_pct", properties=properties)
+    result = energy(
+        path,
+        stress="q_kPa",
+        strain="axial_strain_pct",
+        properties=properties,
+        ru="ru",
+        strain_trigger=100,
+    )
     records = dict(list(pd.read_csv(path).groupby("test")))
     assert len(result.tests) == len(records) == 42
     for test in result.tests:
@@ -214,10 +257,12 @@ def test_the_42_real_tests_agree_with_liquepy():
         reached = np.flatnonzero(record.ru >= 0.95)
         assert test.liquefied == bool(len(reached))
         assert test.status.startswith("Not liquefied") != test.liquefied
-        assert test.energy == pytest.approx(theirs[reached[0] if len(reached) else -1], rel=1e-9)
+        assert test.total == pytest.approx(theirs[reached[0] if len(reached) else -1], rel=1e-9)
     assert result.columns["Dr"] == pd.read_csv(properties).Dr.tolist()
 
     # Without the logger's count, the cycles that are found are the logger's to within one.
-    found = energy(path, stress="q", strain="axial_strain", cycle="none").tests
+    found = energy(
+        path, stress="q", strain="axial_strain", cycle="none", ru="ru", strain_trigger=100
+    ).tests
     for own, logged in zip(found, result.tests, strict=True):
         assert abs(len(own.counted_cycles) - len(logged.counted_cycles)) <= 1

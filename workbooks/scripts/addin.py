@@ -9,4 +9,4 @@ def build(folder: Path) -> None:
     models, _ = addin.catalogue_models()
     home = Path(__file__).resolve().parents[1]
     target = home.with_name("addin") if folder.resolve() == home else folder
-    addin.build(models, target / "plainfit.xlam")
+    addin.build(models, target / "plainfit.xlam", overwrite=True)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plainfit.sheets import styles
-from plainfit.sheets.book import Formula, Sheet, fixed
+from plainfit.sheets.book import Formula, Sheet, address, fixed
 from plainfit.sheets.charts import Axis, Chart, Series
 from plainfit.sheets.layout import place_charts
 from plainfit.sheets.live import LiveModel
+from plainfit.sheets.rows import Results
 from plainfit.sheets.saving import save
 from plainfit.sheets.side_by_side import (
     REFUSED_WORD,
@@ -20,13 +21,13 @@ from plainfit.sheets.side_by_side import (
 ROWS, POINTS = 30, 21
 METHODS = ("Broms", "Hansen", "GP", "MARS")
 GUIDE = {
-    "Side by side": "the four methods for each pile that you type, all in m, kPa and kN.",
+    "Side by side": "the methods that apply to each pile that you type, all in m, kPa and kN.",
     "Curves": "capacity against embedment, for a full-size pile and a model pile.",
 }
 WARNING = (
-    "GP and MARS (Muduli et al. 2015) hold for laboratory model piles alone. A full-size pile gets "
-    "Broms and Hansen. All four are ultimate loads on one free-headed pile in uniform clay, with "
-    "no factor of safety, and none checks deflection."
+    "These are ultimate loads on one free-headed pile in uniform clay, with no factor of safety, "
+    "and none checks deflection. GP and MARS (Muduli et al. 2015) hold for laboratory model piles "
+    "alone, so they stay blank for any other."
 )
 INPUTS = (
     "Diameter D (m)",
@@ -35,11 +36,12 @@ INPUTS = (
     "Su (kPa)",
     "Yield moment (kNm)",
 )
-# The entries' worked examples. A model pile is slender, so it needs a yield moment: one is assumed.
+# The entries' worked examples. Their yield moments are assumed.
 PILES = (
     ("Bored pile", 0.6, 6, 0.5, 50, 1000),
-    ("Reese's example", 0.305, 2.44, 0.61, 47.9, None),
-    ("Slender pile", 0.6, 20, 0.5, 50, 500),
+    ("Reese's example", 0.305, 2.44, 0.61, 47.9, 200),
+    ("No yield moment", 0.6, 7, 0.5, 60, None),
+    ("Light cage", 0.6, 7, 0.5, 60, 250),
     ("Model pile", 0.013, 0.26, 0, 24, 0.05),
     ("Model pile", 0.018, 0.3, 0.05, 7.2, 0.05),
 )
@@ -67,8 +69,8 @@ class FourMethods:
 
     def write(
         self, row: int, cells: Sequence[str], refused: str, unused: str = ""
-    ) -> tuple[list[Formula], list[Formula]]:
-        """The four loads in kN, and the four statuses."""
+    ) -> tuple[list[Formula], list[Formula], Results]:
+        """The four loads in kN, the four statuses, and Broms's own results."""
         millimetres = [
             self.sheet.write(row, column, number_or(cell, f"ROUND(1000*{cell},6)"), styles.WORKING)
             for column, cell in enumerate(cells[:3], self.first_column)
@@ -77,35 +79,50 @@ class FourMethods:
         results = self.workings.write(row, [cells, cells, model_pile, model_pile], unused)
         loads, statuses = [r.value(refused=refused) for r in results], [r.status for r in results]
         full_size = f"AND(ISNUMBER({millimetres[0]}),{millimetres[0]}>{self.widest})"
-        reason = f"Does not apply: it was fitted to model piles up to {self.widest} mm across."
+        idle = '""' if refused == REFUSED_WORD else refused
         for index in (2, 3):
             newtons = results[index].value(refused='""').text
             loads[index] = number_or(newtons, f"{newtons}/1000", loads[index].text)
-            statuses[index] = Formula(f'IF({full_size},"{reason}",{statuses[index].text})')
-        return loads, statuses
+            loads[index] = Formula(f"IF({full_size},{idle},{loads[index].text})")
+            statuses[index] = Formula(f'IF({full_size},"",{statuses[index].text})')
+        return loads, statuses, results[0]
 
 
 def write_side_by_side(sheet: Sheet, lives: Sequence[LiveModel]) -> None:
-    sheet.set_widths([15, 9, 10.5, 8, 6.5, 9, 8, 8, 8, 8, 28, 28, 27, 27, 3])
-    sheet.title("Lateral capacity of a pile in clay: four methods side by side")
-    sheet.paragraph(1, WARNING, 14, styles.WARNING)
-    about = "Type in the yellow cells. A pile longer than 12 diameters needs its yield moment."
-    top = sheet.paragraph(2, about, 14, styles.NOTE) + 1
+    sheet.set_widths([15, 9, 10.5, 7.5, 6, 8.5, 8, 8, 8, 8, 8.5, 33, 33, 8, 8, 30, 3])
+    sheet.title("Lateral capacity of a pile in clay")
+    sheet.paragraph(1, WARNING, 16, styles.WARNING)
+    about = (
+        "Type in the yellow cells. A capacity needs the pile's yield moment. Without one, the "
+        "sheet gives only what the soil could carry, by Broms, and the moment that this needs."
+    )
+    top = sheet.paragraph(2, about, 16, styles.NOTE) + 1
+    words = styles.HEADING | {"indent": 1}
     sheet.write(top - 1, 0, "Pile", styles.HEADING)
-    sheet.write_row(top - 1, [*INPUTS, *(f"{m} (kN)" for m in METHODS)], styles.NUMBER_HEADING, 1)
-    sheet.write_row(top - 1, METHODS, styles.HEADING | {"indent": 1}, 10)
-    methods = FourMethods(sheet, lives, 15)
+    results = ["Broms (kN)", "Hansen (kN)", "Governs", "Soil alone (kN)", "Moment needed (kNm)"]
+    sheet.write_row(top - 1, [*INPUTS, *results], styles.NUMBER_HEADING, 1)
+    sheet.write_row(top - 1, METHODS[:2], words, 11)
+    sheet.write_row(top - 1, ["GP (kN)", "MARS (kN)"], styles.NUMBER_HEADING, 13)
+    sheet.write(top - 1, 15, "GP and MARS, for model piles", words)
+    methods = FourMethods(sheet, lives, 17)
     methods.write_headings(top - 1)
     for row, (name, *numbers) in enumerate([*PILES, *[[None] * 6] * (ROWS - len(PILES))], top):
         sheet.entry(row, 0, name, styles.TEXT_ENTRY)
         cells = [sheet.entry(row, column, value) for column, value in enumerate(numbers, 1)]
         unused = f"COUNTA({cells[0]}:{cells[-1]})=0"
-        loads, statuses = methods.write(row, cells, REFUSED_WORD, unused)
-        sheet.write_row(row, loads, LOAD, 6)
-        sheet.write_row(row, statuses, SMALL_STATUS, 10)
+        loads, statuses, broms = methods.write(row, cells, REFUSED_WORD, unused)
+        yields = f'IF({broms.cells["H_long"]}<{broms.cells["H_short"]},"pile","soil")'
+        sheet.write_row(row, loads[:2], LOAD, 6)
+        sheet.write(row, 8, number_or(address(row, 6), yields), styles.NUMBER)
+        soil = [broms.value(step, refused='""') for step in ("H_short", "M_soil")]
+        sheet.write_row(row, soil, styles.NUMBER | {"num_format": LOAD["num_format"]}, 9)
+        sheet.write_row(row, statuses[:2], SMALL_STATUS, 11)
+        sheet.write_row(row, loads[2:], LOAD, 13)
+        worse = f'IF({statuses[2].text}="OK",{statuses[3].text},{statuses[2].text})'
+        sheet.write(row, 15, Formula(worse), SMALL_STATUS)
     sheet.heights |= dict.fromkeys(range(top, top + ROWS), 46)  # room for any status
-    sheet.colour_verdicts(sheet.area(top, 10, top + ROWS - 1, 13))
-    sheet.freeze, sheet.repeated_row, sheet.print_to = (top, 1), top - 1, (top + ROWS - 1, 13)
+    sheet.colour_verdicts(sheet.area(top, 11, top + ROWS - 1, 15))
+    sheet.freeze, sheet.repeated_row, sheet.print_to = (top, 1), top - 1, (top + ROWS - 1, 15)
 
 
 def write_curves(sheet: Sheet, lives: Sequence[LiveModel]) -> None:
@@ -130,7 +147,7 @@ def write_curves(sheet: Sheet, lives: Sequence[LiveModel]) -> None:
         for step in range(POINTS):
             between = f"IFERROR({shortest}+({longest}-{shortest})*{step}/{POINTS - 1},0)"
             length = sheet.write(top + 1 + step, 0, Formula(between))
-            loads, _ = methods.write(top + 1 + step, [diameter, length, *rest], OFF_SCALE)
+            loads, *_ = methods.write(top + 1 + step, [diameter, length, *rest], OFF_SCALE)
             sheet.write_row(top + 1 + step, loads, LOAD, 1)
         x, *ys = (sheet.column(column, top + 1, POINTS) for column in range(5))
         looks = ("points", "rings") * 2

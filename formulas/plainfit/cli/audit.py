@@ -9,7 +9,7 @@ import typer
 from plainfit.assessment.audit import Audit
 from plainfit.assessment.audit.findings import TITLES, short
 from plainfit.cli.console import notice, print_json, print_table, progress
-from plainfit.cli.reading import reads_table
+from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.errors import OptionError
 from plainfit.expression.paper import LogBase
 from plainfit.measures import MEASURES
@@ -70,6 +70,7 @@ def command(
     seed: Annotated[int, typer.Option(help="Chooses the points that are tried.")] = 0,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on any finding.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the audit as JSON.")] = False,
+    overwrite: Overwrite = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -90,6 +91,7 @@ def command(
             options=options,
             seed=seed,
             output=output,
+            overwrite=overwrite,
             save=save,
         )
     if as_json:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from plainfit.cli.console import notice, print_json, print_table, progress
-from plainfit.cli.reading import reads_table
+from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.errors import OptionError
 from plainfit.geotechnics.liquefaction import Conditions, Profile, Site
 from plainfit.geotechnics.log_columns import ROLES
@@ -49,6 +49,7 @@ def command(
     ] = None,
     spare_rows: Annotated[int, typer.Option(help="Room for more tests in each borehole.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print every layer as JSON.")] = False,
+    overwrite: Overwrite = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -62,6 +63,7 @@ def command(
             pga=pga,
             water_table=water_table,
             output=output,
+            overwrite=overwrite,
             energy_ratio=energy_ratio,
             fines=fines,
             unit_weight=unit_weight,

@@ -6,7 +6,7 @@ import typer
 
 from plainfit.cli import fitting_options as shared
 from plainfit.cli.console import notice, print_json, print_table, progress
-from plainfit.cli.reading import reads_table
+from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.errors import OptionError
 from plainfit.measures.ranking import RANK_INDEX
 from plainfit.tables import ReadOptions
@@ -54,6 +54,7 @@ def command(
     figure_format: Annotated[str, _option("FORMAT", "png (the default) or svg.")] = "png",
     jobs: Annotated[int | None, _option("N", "Default: every core, if the work is long.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    overwrite: Overwrite = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -75,6 +76,7 @@ def command(
             jobs=jobs,
             name=name,
             output=output,
+            overwrite=overwrite,
             figures=figures,
             figure_format=figure_format.lower(),
             options=options,

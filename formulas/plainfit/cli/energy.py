@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from plainfit.cli.console import notice, print_json, print_table, progress
-from plainfit.cli.reading import option, reads_table
+from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.geotechnics.energy import Reduction
 from plainfit.tables import ReadOptions
 from plainfit.workflows.energy import DEFAULT_RU, energy
@@ -30,7 +30,7 @@ def command(
     ru_trigger: Annotated[float | None, option("--ru-trigger", "RATIO", _RU_TRIGGER)] = None,
     strain_trigger: Annotated[
         float | None,
-        option("--strain-trigger", "PERCENT", "The double-amplitude strain at liquefaction."),
+        option("--strain-trigger", "PERCENT", "The double-amplitude strain at liquefaction: 5."),
     ] = None,
     stress_unit: Annotated[
         str | None, option("--stress-unit", "UNIT", "If the heading has none: kPa by default.")
@@ -42,6 +42,7 @@ def command(
         Path | None, option("--properties", "FILE", "A table with one row a test, to join on.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every result as JSON.")] = False,
+    overwrite: Overwrite = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -52,6 +53,7 @@ def command(
             stress=stress,
             strain=strain,
             output=output,
+            overwrite=overwrite,
             test=test,
             ru=ru,
             cycle=cycle,
@@ -85,7 +87,8 @@ def _print_tests(tests: Sequence[Reduction]) -> None:
 
 def _print_test(test: Reduction) -> None:
     extent = "up to the trigger" if test.liquefied else "in the whole record"
-    print(f"Dissipated energy: {test.energy:.6g} J/m³ {extent}")
+    value = f"{test.total:.6g}" if test.is_resolved else f"{test.bounds[0]:.6g} to {test.total:.6g}"
+    print(f"Dissipated energy: {value} J/m³ {extent}")
     print(f"{test.status}\n")
     rows = [
         (str(c.number), f"{c.energy:.6g}", f"{c.cumulative:.6g}", f"{c.double_amplitude_pct:.4g}")

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from plainfit.cli.console import notice, progress
+from plainfit.cli.reading import Overwrite
 from plainfit.workflows.export import DEFAULT_ROWS, export
 
 Rows = Annotated[int, typer.Option(help="How many cases the Calculate sheet has room for.")]
@@ -16,8 +17,9 @@ def command(
     ],
     rows: Rows = DEFAULT_ROWS,
     name: Annotated[str | None, typer.Option(help="A new name for the function.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write models as a workbook, a model file, VBA, LaTeX or Python."""
     with progress():
-        export(models, output, rows=rows, name=name)
+        export(models, output, rows=rows, name=name, overwrite=overwrite, on_notice=notice)
     notice(f"Wrote {output}")

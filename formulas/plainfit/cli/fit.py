@@ -6,7 +6,7 @@ import typer
 from plainfit.cli import fitting_options as shared
 from plainfit.cli.console import notice, progress
 from plainfit.cli.export import Rows
-from plainfit.cli.reading import reads_table
+from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.cli.show import print_equation, print_front, print_scores
 from plainfit.fitting.kinds import DEFAULT_KIND, KINDS
 from plainfit.tables import ReadOptions
@@ -34,6 +34,7 @@ def command(
         bool, typer.Option("--no-data", help="Leave the rows out, for confidential tests.")
     ] = False,
     rows: Rows = DEFAULT_ROWS,
+    overwrite: Overwrite = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -48,6 +49,7 @@ def command(
             name=name,
             settings=shared.parse_settings(settings),
             output=output,
+            overwrite=overwrite,
             include_data=not no_data,
             rows=rows,
             options=options,

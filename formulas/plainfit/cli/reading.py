@@ -17,6 +17,9 @@ def option(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace a workbook even if it holds somebody's work.")
+]
 Sheet = Annotated[str | None, option("--sheet", "NAME", "The sheet that holds the table.")]
 Decimal = Annotated[str | None, option("--decimal", "MARK", "The decimal mark: point or comma.")]
 Encoding = Annotated[str | None, option("--encoding", "NAME", "A code page, such as cp1250.")]

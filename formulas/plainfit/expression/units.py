@@ -16,11 +16,18 @@ _SPELLINGS = """
     | years yr yrs year | Hz | kHz | J | kJ | MJ | W | kW | kWh | Nm | kNm | dB | gal | ml | cc
     | % pct percent perc | ‰ | ppm | ° deg degree degrees | rad | °C degC | °F degF | blows blow
     | bpf | cycles | microstrain µε | fraction frac decimal | mOD | mAOD | V | mV
+    | mN | mPa | mJ | mW | MW | mg | nm | MNm
 """
 
 
+# Case is mostly careless, as in KPA or mpa. Spelled exactly so, these are not the MN, Mg and Nm
+# that they would fold to.
+_SMALL_PREFIX = re.compile(r"(?<![A-Za-z])(m(?=(?:Nm?|Pa|J|Wh?|V|S|Hz|Ω|g)(?![A-Za-z]))|n(?=m\b))")
+
+
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.replace("º", "°")).casefold().replace("−", "-")
+    text = unicodedata.normalize("NFKC", text.replace("º", "°"))
+    return _SMALL_PREFIX.sub(r"\1_", text).casefold().replace("−", "-")
 
 
 _USUAL = {
@@ -29,7 +36,8 @@ _USUAL = {
     for spelling in names.split()
 }
 _SAME = {"kn/m2": "kpa", "n/mm2": "mpa", "mn/m2": "mpa", "n/m2": "pa", "lb/ft3": "pcf"}
-_SAME |= {"lb/ft2": "psf", "lb/in2": "psi", "g/cm3": "t/m3", "g/cc": "t/m3", "kn·m": "knm"}
+_SAME |= {"mg/m3": "t/m3", "lb/ft2": "psf", "lb/in2": "psi", "g/cm3": "t/m3", "g/cc": "t/m3"}
+_SAME |= {"kn·m": "knm"}
 _FACTOR = re.compile(r"(?P<count>[\d.]*)(?P<name>\D+?)(?P<inverse>-?)(?P<power>[1-4]?)")
 
 
@@ -48,7 +56,7 @@ def _spelled_out(unit: str) -> str | None:
             return None
         spelled += "/" if joint or factor["inverse"] else "·"
         spelled += factor["count"] + _USUAL[factor["name"]] + factor["power"]
-    return spelled.removeprefix("·").casefold() or None
+    return _plain(spelled.removeprefix("·")) or None
 
 
 def is_unit(text: str) -> bool:

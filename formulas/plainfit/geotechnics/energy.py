@@ -11,7 +11,7 @@ from plainfit.errors import OptionError
 from plainfit.expression import Floats
 from plainfit.model import CAUTION, OK
 
-NOT_LIQUEFIED = "Not liquefied:"
+NOT_LIQUEFIED, UNRESOLVED = "Not liquefied:", "Unresolved:"
 LARGE_STEP = 0.25  # of the total energy
 DECIMALS = 9  # of a double amplitude in per cent, so that 0.025 + 0.025 reaches 5
 _DEAD_BAND = 0.3  # of the amplitude: a smaller reversal is noise, not a cycle
@@ -88,7 +88,7 @@ class Reduction:
         return np.concatenate([[0.0], np.cumsum(self.steps)])
 
     @cached_property
-    def bounds(self) -> list[int]:
+    def cycle_starts(self) -> list[int]:
         """The first sample of each cycle, and then the last sample of the record."""
         record, last = self.record, len(self.record.stress) - 1
         if record.cycle is None:
@@ -101,7 +101,7 @@ class Reduction:
     def double_amplitude_pct(self) -> Floats:
         """At each sample, the range of strain so far in its cycle."""
         ranges = np.zeros(len(self.record.strain))
-        for first, last in pairwise(self.bounds):
+        for first, last in pairwise(self.cycle_starts):
             strain = self.record.strain[first : last + 1]
             spread = np.maximum.accumulate(strain) - np.minimum.accumulate(strain)
             ranges[first + 1 : last + 1] = spread[1:]
@@ -127,18 +127,41 @@ class Reduction:
         return self.onset is not None if self.trigger.is_stated else None
 
     @property
-    def energy(self) -> float:
+    def total(self) -> float:
+        """The bare sum, however coarse the sampling."""
         return float(self.cumulative[self.end])
 
     @property
+    def is_resolved(self) -> bool:
+        """False where one step carries the collapse, since its path between samples is unknown."""
+        return self.total <= 0 or self.largest_step_share <= LARGE_STEP
+
+    @property
+    def energy(self) -> float | None:
+        """None where the sampling gives only `bounds`."""
+        return self.total if self.is_resolved else None
+
+    @property
+    def bounds(self) -> tuple[float, float | None]:
+        """From before an unresolved step to the whole sum; open above if it did not liquefy."""
+        low = self.total
+        if not self.is_resolved:
+            low = min(low, max(0.0, float(self.cumulative[self.largest_step])))
+        return low, None if self.liquefied is False else self.total
+
+    @property
     def capacity(self) -> float | None:
-        """The energy, unless the test stopped short of its trigger and so gives only a bound."""
+        """The energy, where it is a measurement: resolved, and not short of the trigger."""
         return None if self.liquefied is False else self.energy
+
+    @property
+    def largest_step(self) -> int:
+        return int(np.argmax(np.abs(self.steps[: self.end])))
 
     @cached_property
     def cycles(self) -> list[Cycle]:
         """Every cycle of the record. Those after the trigger have no energy."""
-        total = self.cumulative[np.minimum(self.bounds, self.end)].tolist()
+        total = self.cumulative[np.minimum(self.cycle_starts, self.end)].tolist()
         return [
             Cycle(
                 number=index + 1,
@@ -148,7 +171,7 @@ class Reduction:
                 cumulative=total[index + 1],
                 double_amplitude_pct=float(self.double_amplitude_pct[last]),
             )
-            for index, (first, last) in enumerate(pairwise(self.bounds))
+            for index, (first, last) in enumerate(pairwise(self.cycle_starts))
         ]
 
     @property
@@ -158,25 +181,28 @@ class Reduction:
     @property
     def largest_step_share(self) -> float:
         largest = float(np.abs(self.steps[: self.end]).max(initial=0))
-        return largest / abs(self.energy) if self.energy else 0.0
+        return largest / abs(self.total) if self.total else 0.0
 
     @property
     def cautions(self) -> list[str]:
         found = []
         if self.onset == 0:
             found.append("The first sample is already past the trigger.")
-        elif self.energy <= 0:
+        elif self.total <= 0:
             found.append("The energy is not positive: check the signs of stress and strain.")
-        elif self.largest_step_share > LARGE_STEP:
-            row = self.record.row_numbers[np.argmax(np.abs(self.steps[: self.end])) + 1]
-            share = f"{100 * self.largest_step_share:.0f} %"
-            found.append(f"One sampling step, to row {row}, carries {share} of the energy.")
         if self.record.rows_left_out:
             found.append(f"Unusable rows are left out: {self.record.rows_left_out}.")
         return found
 
     @property
     def status(self) -> str:
+        if self.liquefied is not False and not self.is_resolved:
+            words = (
+                f"between {self.bounds[0]:.0f} and {self.total:.0f} J/m³. One sampling step, "
+                f"to row {self.record.row_numbers[self.largest_step + 1]}, carries "
+                f"{100 * self.largest_step_share:.0f} % of the sum."
+            )
+            return " ".join([UNRESOLVED, words, *self.cautions])
         if self.liquefied is not False:
             return " ".join([CAUTION, *self.cautions]) if self.cautions else OK
         peaks = []
@@ -186,7 +212,7 @@ class Reduction:
             peaks.append(f"double amplitude {self.double_amplitude_pct.max():.3g} %")
         words = (
             f"the trigger is not reached (at most {' and '.join(peaks)}). "
-            f"The whole record dissipates {self.energy:.6g} J/m³."
+            f"Its capacity is above {self.bounds[0]:.6g} J/m³."
         )
         return " ".join([NOT_LIQUEFIED, words, *self.cautions])
 

@@ -15,7 +15,7 @@ _LENGTH = re.compile(r"(?P<number>[-+]?(\d+\.?\d*|\.\d+)(e-\d+)?)\s*(?P<unit>[A-
 KILONEWTONS_PER_CUBIC_METRE = {
     "kn/m3": 1.0,
     "pcf": 0.157087464,
-    "mg/m3": 9.81,
+    "m_g/m3": 9.81,  # a slip for Mg/m³: no soil weighs milligrams
     "t/m3": 9.81,
     "kg/m3": 0.00981,
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from plainfit.errors import ExportError
 from plainfit.geotechnics.cyclic import CyclicTests, Property
-from plainfit.geotechnics.energy import DECIMALS, LARGE_STEP, NOT_LIQUEFIED, Reduction
+from plainfit.geotechnics.energy import DECIMALS, LARGE_STEP, NOT_LIQUEFIED, UNRESOLVED, Reduction
 from plainfit.model import CAUTION, OK
 from plainfit.progress import report
 from plainfit.sheets import styles
@@ -45,15 +45,29 @@ class _Settings:
 class _Results:
     """References to one test's results."""
 
-    energy: str
+    total: str
     cycles: str
     share: str
+    lower: str
     status: str
+
+    def begins(self, opening: str) -> str:
+        return f'LEFT({self.status},{len(opening)})="{opening}"'
+
+    @property
+    def is_bounded(self) -> str:
+        return f"OR({self.begins(NOT_LIQUEFIED)},{self.begins(UNRESOLVED)})"
 
     @property
     def capacity(self) -> Formula:
-        stopped_short = f'LEFT({self.status},{len(NOT_LIQUEFIED)})="{NOT_LIQUEFIED}"'
-        return Formula(f'IF({stopped_short},"",{self.energy})')
+        return Formula(f'IF({self.is_bounded},"",{self.total})')
+
+    @property
+    def bounds(self) -> tuple[Formula, Formula]:
+        return (
+            Formula(f'IF({self.is_bounded},{self.lower},"")'),
+            Formula(f'IF({self.begins(UNRESOLVED)},{self.total},"")'),
+        )
 
 
 def energy_book(
@@ -78,15 +92,15 @@ def energy_book(
     if tests.left_out:
         row = summary.section(row, "Rows left out")
         for offset, problem in enumerate(tests.left_out):
-            summary.paragraph(row + offset, str(problem), 5)
+            summary.paragraph(row + offset, str(problem), 7)
     if fit and tests.test:
         _write_fit_table(fit, tests.test.heading, names, properties, results)
     return book
 
 
 def _write_settings(sheet: Sheet, tests: CyclicTests, first: Reduction) -> tuple[_Settings, int]:
-    sheet.set_widths((34, 13, 10, 13, 60))
-    row = sheet.title("Dissipated energy", f"From {tests.table.source}. {_METHOD}", 5)
+    sheet.set_widths((34, 11, 10, 10, 8, 10, 46))
+    row = sheet.title("Dissipated energy", f"From {tests.table.source}. {_METHOD}", 7)
     no_ru = "" if tests.ru else " The record has no ru column."
     lines = [
         ("Trigger: pore-pressure ratio ru", first.trigger.ru, f"Leave it empty for none.{no_ru}"),
@@ -101,7 +115,7 @@ def _write_settings(sheet: Sheet, tests: CyclicTests, first: Reduction) -> tuple
     for offset, (label, value, note) in enumerate(lines):
         sheet.write(row + offset, 0, label, styles.LABEL)
         sheet.entry(row + offset, 1, value)
-        sheet.write(row + offset, 2, note, styles.NOTE | {"indent": 1, "align": "left"}, span=3)
+        sheet.write(row + offset, 2, note, styles.NOTE | {"indent": 1, "align": "left"}, span=5)
     cells = (sheet.reference(row + offset, 1) for offset in range(len(lines)))
     return _Settings(*cells), row + len(lines) + 1
 
@@ -112,23 +126,26 @@ def _write_summary(
     columns = [
         ("Test", styles.TEXT),
         (ENERGY, styles.decimals(1, styles.RESULT)),
+        ("At least (J/m³)", _ENERGY_STYLE),
+        ("At most (J/m³)", _ENERGY_STYLE),
         ("Last cycle", styles.NUMBER),
         ("Largest step's share", _SHARE_STYLE),
         ("Status", styles.STATUS),
     ]
-    rows = (
-        (name, found.capacity, Formula(found.cycles), Formula(found.share), Formula(found.status))
-        for name, found in zip(names, results, strict=True)
-    )
-    _colour(sheet.column(4, row + 1, len(names)))
+    rows: list[list[str | Formula]] = [
+        [name, one.capacity, *one.bounds, *map(Formula, (one.cycles, one.share, one.status))]
+        for name, one in zip(names, results, strict=True)
+    ]
+    _colour(sheet.column(6, row + 1, len(names)))
     sheet.repeated_row = row
     return write_table(sheet, row, columns, rows) + 1
 
 
 def _colour(statuses: Area) -> None:
     statuses.sheet.colour_verdicts(statuses)
-    rule = {"type": "text", "criteria": "begins with", "value": NOT_LIQUEFIED, "format": styles.BAD}
-    statuses.sheet.conditional_formats.append((statuses, rule))
+    for opening, look in ((NOT_LIQUEFIED, styles.BAD), (UNRESOLVED, styles.DOUBTFUL)):
+        rule = {"type": "text", "criteria": "begins with", "value": opening, "format": look}
+        statuses.sheet.conditional_formats.append((statuses, rule))
 
 
 def _write_fit_table(
@@ -168,33 +185,44 @@ def _write_test(
     end, energy, share = fixed(2, 1), fixed(4, 1), fixed(6, 1)
     reached = samples(_REACHED).local
     steps = f"ABS({samples(_STEP).local})*({samples(_ROW).local}<={fixed(3, 1)})"
+    largest, lower, column = fixed(7, 1), fixed(8, 1), samples(_STEP).local
+    at = f"IFERROR(MATCH({largest},{column},0),MATCH(-{largest},{column},0))"
+    before = f"MEDIAN(0,INDEX({samples(_TOTAL).local},{at}-1),{energy})"
     lines = [
         ("Samples counted", f"IFERROR(MATCH(1,{reached},0),ROWS({reached}))", styles.NUMBER),
         ("Last row counted", f"INDEX({samples(_ROW).local},{end})", styles.NUMBER),
-        (ENERGY, f"INDEX({samples(_TOTAL).local},{end})", styles.decimals(1, styles.RESULT)),
+        ("Sum (J/m³)", f"INDEX({samples(_TOTAL).local},{end})", _ENERGY_STYLE),
         ("Last cycle", f"INDEX({samples(_CYCLE).local},{end})", styles.NUMBER),
         (
             "Largest step's share",
-            f"IF({energy}=0,0,SUMPRODUCT(MAX({steps}))/ABS({energy}))",
+            f"IF({energy}=0,0,{largest}/ABS({energy}))",
             _SHARE_STYLE,
+        ),
+        ("Largest step (J/m³)", f"SUMPRODUCT(MAX({steps}))", _ENERGY_STYLE),
+        (
+            "Resolved sum (J/m³)",
+            f"IF(AND({energy}>0,{share}>{LARGE_STEP}),{before},{energy})",
+            _ENERGY_STYLE,
         ),
     ]
     for row, (label, formula, style) in enumerate(lines, 2):
         sheet.write(row, 0, label, styles.LABEL)
         sheet.write(row, 1, Formula(formula), style)
-    sheet.write(7, 0, "Status", styles.LABEL)
-    status = _status(settings, reached, energy, share, found.record.rows_left_out)
-    sheet.write(7, 1, status, styles.TEXT, span=7)
-    _colour(sheet.column(1, 7, 1))
-    table_row = 9 + _CHART_SIZE[1] // 20 + 2
+    sheet.write(9, 0, "Status", styles.LABEL)
+    status = _status(settings, reached, energy, lower, share, found.record.rows_left_out)
+    sheet.write(9, 1, status, styles.TEXT, span=7)
+    _colour(sheet.column(1, 9, 1))
+    table_row = 11 + _CHART_SIZE[1] // 20 + 2
     last = _write_cycles(sheet, table_row, found, settings, end, samples(_TOTAL))
     cycles = [sheet.column(c, table_row + 1, len(found.counted_cycles) or 1) for c in (0, 3)]
-    place_charts(sheet, 9, _charts(tests, samples(_STRAIN), samples(_STRESS), *cycles))
+    place_charts(sheet, 11, _charts(tests, samples(_STRAIN), samples(_STRESS), *cycles))
     sheet.print_to = (last, len(_WIDTHS) - 1)
-    return _Results(*(sheet.reference(row, 1) for row in (4, 5, 6, 7)))
+    return _Results(*(sheet.reference(row, 1) for row in (4, 5, 6, 8, 9)))
 
 
-def _status(settings: _Settings, reached: str, energy: str, share: str, left_out: int) -> Formula:
+def _status(
+    settings: _Settings, reached: str, energy: str, lower: str, share: str, left_out: int
+) -> Formula:
     triggers = f"{settings.ru},{settings.double_amplitude}"
     gaps = f"Unusable rows are left out: {left_out}."
     otherwise = f"{CAUTION} {gaps}" if left_out else OK
@@ -203,8 +231,9 @@ def _status(settings: _Settings, reached: str, energy: str, share: str, left_out
         f"IF(AND(COUNT({triggers})>0,MAX({reached})=0),"
         f'"{NOT_LIQUEFIED} the trigger is not reached.",'
         f'IF({energy}<=0,"{CAUTION} The energy is not positive: check the signs and the trigger.",'
-        f'IF({share}>{LARGE_STEP},"{CAUTION} One sampling step carries "&ROUND(100*{share},0)'
-        f'&" % of the energy.","{otherwise}"))))'
+        f'IF({share}>{LARGE_STEP},"{UNRESOLVED} between "&ROUND({lower},0)&" and "&'
+        f'ROUND({energy},0)&" J/m³. One sampling step carries "&ROUND(100*{share},0)'
+        f'&" % of the sum.","{otherwise}"))))'
         f'&IF(COUNTA({triggers})=0," (no trigger: the whole record)","")'
     )
 
@@ -216,7 +245,7 @@ def _write_samples(sheet: Sheet, tests: CyclicTests, found: Reduction, settings:
     headings += ["Highest strain in the cycle", "Lowest strain in the cycle", "Trigger reached"]
     sheet.write_row(0, headings, styles.NUMBER_HEADING, _ROW)
     count = len(record.stress)
-    cycles = np.maximum(1, np.searchsorted(found.bounds, np.arange(count)))
+    cycles = np.maximum(1, np.searchsorted(found.cycle_starts, np.arange(count)))
     ratios = np.full(count, np.nan) if record.ru is None else record.ru
     given = np.column_stack([record.row_numbers, cycles, record.stress, record.strain, ratios])
     working = styles.decimals(4, styles.WORKING)

@@ -3,7 +3,7 @@
 import ironcalc
 
 from plainfit.errors import ExportError
-from plainfit.files import PathLike, write_whole
+from plainfit.files import PathLike, sealed, write_whole
 from plainfit.model.file import to_json
 from plainfit.printing.excel import check_formula, named_functions
 from plainfit.printing.excel.lambdas import function_purposes
@@ -87,4 +87,4 @@ def save(book: Book, path: PathLike) -> None:
                 "The workbook's formulas do not reproduce the model to nine digits, so it was not "
                 "written. The equation probably subtracts terms that are nearly equal."
             )
-    write_whole(path, to_xlsx(book, [_records_sheet(book)]))
+    write_whole(path, sealed(to_xlsx(book, [_records_sheet(book)])))

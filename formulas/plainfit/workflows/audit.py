@@ -15,13 +15,13 @@ from plainfit.expression.paper import LogBase
 from plainfit.files import PathLike, check_output
 from plainfit.measures import on_scale, score
 from plainfit.model import Input, Model
-from plainfit.model.arguments import check_unit, find_heading
+from plainfit.model.arguments import find_heading
 from plainfit.model.parts import Range
 from plainfit.printing.excel import check_function_name
 from plainfit.tables import ReadOptions, Table, read_table
-from plainfit.workflows.export import SUFFIXES, export
+from plainfit.workflows.export import check_export, export
 from plainfit.workflows.load import ModelSource, file_of, load
-from plainfit.workflows.predict import model_matrix
+from plainfit.workflows.predict import column_values, model_matrix
 
 _DEFAULTS = ReadOptions()
 
@@ -42,6 +42,7 @@ def audit(
     options: ReadOptions = _DEFAULTS,
     seed: int = 0,
     output: PathLike | None = None,
+    overwrite: bool = False,
     save: PathLike | None = None,
 ) -> Audit:
     """Find where an equation fails. Give a `model`, an `equation`, or a workbook and its `cell`.
@@ -54,7 +55,7 @@ def audit(
         raise OptionError("The seed must be a whole number, 0 or more.")
     if target and data is None:
         raise OptionError("--target names a column of the table that --data gives.")
-    _check_outputs(output, save, [model and file_of(model), data])
+    _check_outputs(output, save, [model and file_of(model), data], overwrite)
     rising, falling = ([t] if isinstance(t, str) else t for t in (increasing, decreasing))
     claims = Claims(ranges or {}, rising, falling, output_range)
     subject, notes = _subject(model, equation, cell, claims, log)
@@ -70,14 +71,17 @@ def audit(
     if output:
         _write_findings(result, subject, output)
     if save:
-        export(subject, save)
+        export(subject, save, overwrite=overwrite)
     return result
 
 
-def _check_outputs(output: PathLike | None, save: PathLike | None, inputs: list[object]) -> None:
-    for path, suffixes in ((output, [".xlsx"]), (save, SUFFIXES)):
-        if path:
-            check_output(path, suffixes, inputs)
+def _check_outputs(
+    output: PathLike | None, save: PathLike | None, inputs: list[object], overwrite: bool
+) -> None:
+    if output:
+        check_output(output, [".xlsx"], inputs, overwrite=overwrite)
+    if save:
+        check_export(save, inputs, overwrite=overwrite)
     if output and save and str(Path(output).resolve()).lower() == str(Path(save).resolve()).lower():
         raise OptionError("The findings and the saved model need two different files.")
 
@@ -120,12 +124,12 @@ def _scores(model: Model, table: Table, target: str | None) -> tuple[dict[str, f
     if not (heading := target or find_heading(output, table.headings)):
         raise TableError(f"{table.source} has no column {output.title}. Name one with --target.")
     column, matrix = table.column(heading), model_matrix(model, table)
-    check_unit(output, column.heading, column.unit)
+    measured = column_values(output, column)
     answers, log = model.assess(matrix), model.provenance.log_target
-    scores = score(on_scale(column.numbers, log), on_scale(answers.raw, log), log=log)
+    scores = score(on_scale(measured, log), on_scale(answers.raw, log), log=log)
     if not (rows := int(scores["rows"])):
         raise TableError(f"No row of {table.source} has both a result and a measured value.")
-    refused = int((np.isfinite(answers.raw + column.numbers) & np.isnan(answers.value)).sum())
+    refused = int((np.isfinite(answers.raw + measured) & np.isnan(answers.value)).sum())
     note = (
         f"The scores are of the raw equation against {'log10 of ' * log}{column.heading}, "
         f"on {rows:,} of the {len(table):,} rows of {table.source}. "

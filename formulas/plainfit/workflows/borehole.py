@@ -25,6 +25,7 @@ def borehole(
     pga: float,
     water_table: float | str,
     output: PathLike | None = None,
+    overwrite: bool = False,
     energy_ratio: float | None = None,
     fines: float | None = None,
     unit_weight: float | None = None,
@@ -44,7 +45,7 @@ def borehole(
     usable value. `columns` names a column by its role, as in {"blows": "Count"}.
     """
     if output is not None:
-        check_output(output, [".xlsx"], [log])
+        check_output(output, [".xlsx"], [log], overwrite=overwrite)
     tests = _read_log(log, columns, depth_unit, options or ReadOptions())
     conditions = Conditions(
         magnitude=magnitude,

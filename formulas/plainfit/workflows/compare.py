@@ -58,6 +58,7 @@ def compare(
     jobs: int | None = None,
     name: str | None = None,
     output: PathLike | None = None,
+    overwrite: bool = False,
     figures: PathLike | None = None,
     figure_format: str = "png",
     options: ReadOptions = _DEFAULTS,
@@ -72,7 +73,7 @@ def compare(
     """
     sources = [w.strip() for w in models.split(",")] if isinstance(models, str) else list(models)
     if output is not None:
-        check_output(output, [".xlsx"], [data, *map(file_of, sources)])
+        check_output(output, [".xlsx"], [data, *map(file_of, sources)], overwrite=overwrite)
     _check_options(figures, figure_format, name, folds, repeats, jobs)
     table = read_table(data, options)
     found = candidates.find_candidates(sources, table)
@@ -99,7 +100,7 @@ def compare(
     name = name or function_name_for(dataset.target.title)
     given = candidates.given_entries(study, found, table)
     fitted = fit_kinds(study, recipes, name, study_settings=study_settings, jobs=jobs)
-    return _delivered(Comparison(rank(study, [*fitted, *given])), output, figures, figure_format)
+    return deliver(Comparison(rank(study, [*fitted, *given])), output, figures, figure_format)
 
 
 def _check_options(
@@ -192,9 +193,13 @@ def _check_room(study: Study, found: candidates.Candidates) -> None:
         )
 
 
-def _delivered(
-    comparison: Comparison, output: PathLike | None, figures: PathLike | None, figure_format: str
+def deliver(
+    comparison: Comparison,
+    output: PathLike | None,
+    figures: PathLike | None = None,
+    figure_format: str = "png",
 ) -> Comparison:
+    """Write the workbook `output` and the charts in the folder `figures`, where each is given."""
     if output is None and figures is None:
         return comparison
     report("Laying out the results")
@@ -213,7 +218,8 @@ def _delivered(
 
 def _with_winner(comparison: Comparison) -> tuple[Book, Comparison]:
     """A book of the best model that a workbook can hold, and the comparison saying which it is."""
-    title, notes = f"Comparison of models of {comparison.standings.study.dataset.target.title}", []
+    title = f"Comparison of models of {comparison.standings.study.dataset.target.title}"
+    notes = list(comparison.delivery)
     for name, model in comparison.models.items():
         book = Book(model.name)
         try:

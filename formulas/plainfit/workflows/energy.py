@@ -6,7 +6,7 @@ from typing import Any, TextIO
 from plainfit.errors import OptionError
 from plainfit.files import PathLike, check_output
 from plainfit.geotechnics.cyclic import CyclicTests, Property, constants, joined, read_tests
-from plainfit.geotechnics.energy import Reduction, Trigger
+from plainfit.geotechnics.energy import UNRESOLVED, Reduction, Trigger
 from plainfit.model import CAUTION
 from plainfit.progress import report
 from plainfit.sheets.energy import ENERGY, energy_book
@@ -16,7 +16,7 @@ from plainfit.tables.grid import cell_text
 from plainfit.tables.table import describe_left_out
 from plainfit.tables.writing import safe_texts, save_csv, write_csv
 
-DEFAULT_RU = 0.95
+DEFAULT_RU, DEFAULT_STRAIN_PCT = 0.95, 5.0
 _DEFAULTS = ReadOptions()
 
 
@@ -31,13 +31,14 @@ class EnergyResult:
     def notices(self) -> list[str]:
         lines = [*self.data.notices, *describe_left_out(self.data.left_out, len(self.data.table))]
         if not self.trigger.is_stated:
-            return [*lines, "No trigger (--ru or --strain-trigger), so the whole record is summed."]
+            return [
+                *lines,
+                "With no ru column and no failure by strain, the whole record is summed.",
+            ]
         reached = sum(test.liquefied is True for test in self.tests)
         lines.append(f"Trigger: {self.trigger}. Reached in {reached} of {len(self.tests)}.")
-        if reached < len(self.tests) and self.trigger.double_amplitude_pct is None:
-            lines.append(
-                "A specimen can fail by strain before ru rises so far: see --strain-trigger."
-            )
+        if unresolved := sum(test.status.startswith(UNRESOLVED) for test in self.tests):
+            lines.append(f"Sampled too coarsely to give more than bounds: {unresolved}.")
         cautioned = sum(test.status.startswith(CAUTION) for test in self.tests)
         if cautioned and len(self.tests) > 1:
             lines.append(f"Energies with a caution: {cautioned}. Read the statuses before fitting.")
@@ -45,7 +46,7 @@ class EnergyResult:
 
     @property
     def columns(self) -> dict[str, list[Any]]:
-        """One row a test, for `plainfit.fit`. A test that did not liquefy has no energy."""
+        """One row a test, for `plainfit.fit`. A test that gives only bounds has no energy."""
         key = self.data.test.heading if self.data.test else "Test"
         return {
             key: [test.record.name for test in self.tests],
@@ -68,6 +69,8 @@ def _test_document(test: Reduction) -> dict[str, Any]:
         "name": test.record.name,
         "liquefied": test.liquefied,
         "energy_J_m3": test.energy,
+        "lower_J_m3": test.bounds[0],
+        "upper_J_m3": test.bounds[1],
         "last_row": int(test.record.row_numbers[test.end]),
         "largest_step_share": test.largest_step_share,
         "status": test.status,
@@ -83,12 +86,27 @@ def _test_document(test: Reduction) -> dict[str, Any]:
     }
 
 
+def _trigger(
+    data: CyclicTests, ru: float | None, strain: float | None, *, ru_is_named: bool
+) -> Trigger:
+    if ru is not None and data.ru is None:
+        raise OptionError("--ru-trigger needs the column of pore-pressure ratios: give --ru.")
+    if ru is None and data.ru and (ru_is_named or strain is None):
+        ru = DEFAULT_RU
+    trigger = Trigger(ru=ru, double_amplitude_pct=DEFAULT_STRAIN_PCT if strain is None else strain)
+    is_asked_for = ru is not None or strain is not None
+    if is_asked_for or any(Reduction(record, trigger).liquefied for record in data.records):
+        return trigger
+    return Trigger()  # not a liquefaction test, as far as anything shows
+
+
 def energy(
     record: Any,
     *,
     stress: str,
     strain: str,
     output: PathLike | None = None,
+    overwrite: bool = False,
     test: str | None = None,
     ru: str | None = None,
     cycle: str | None = None,
@@ -103,7 +121,9 @@ def energy(
 
     `strain_trigger` is a double amplitude in per cent. `properties` is a table with one row a test.
     """
-    path = None if output is None else check_output(output, [".xlsx", ".csv"], [record, properties])
+    path = None
+    if output is not None:
+        path = check_output(output, [".xlsx", ".csv"], [record, properties], overwrite=overwrite)
     data = read_tests(
         read_table(record, options),
         stress=stress,
@@ -114,11 +134,7 @@ def energy(
         stress_unit=stress_unit,
         strain_unit=strain_unit,
     )
-    if ru_trigger is not None and data.ru is None:
-        raise OptionError("--ru-trigger needs the column of pore-pressure ratios: give --ru.")
-    if ru_trigger is None and data.ru and (ru is not None or strain_trigger is None):
-        ru_trigger = DEFAULT_RU
-    trigger = Trigger(ru=ru_trigger, double_amplitude_pct=strain_trigger)
+    trigger = _trigger(data, ru_trigger, strain_trigger, ru_is_named=ru is not None)
     known = constants(data)
     if properties is not None:
         shared = ReadOptions(decimal=options.decimal, encoding=options.encoding)

@@ -43,6 +43,7 @@ def fit(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     output: PathLike | None = None,
+    overwrite: bool = False,
     include_data: bool = True,
     rows: int = DEFAULT_ROWS,
     options: ReadOptions | None = None,
@@ -53,7 +54,7 @@ def fit(
     `table` is a file, a data frame or a dict of columns. Rows and columns that are left out go
     to `on_notice`. Without it they become a warning, as does a held-out score too poor to rely on.
     """
-    path = None if output is None else check_output(output, SUFFIXES, [table])
+    path = None if output is None else check_output(output, SUFFIXES, [table], overwrite=overwrite)
     check_rows(rows)
     if name is not None:
         check_function_name(name)

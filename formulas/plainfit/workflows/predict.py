@@ -8,7 +8,7 @@ import numpy as np
 from plainfit.expression import Floats
 from plainfit.expression.units import FRACTION, unit_key
 from plainfit.files import PathLike
-from plainfit.model import LOWER, OK, REFUSED, UPPER, Input, Model, Prediction
+from plainfit.model import CAUTION, LOWER, REFUSED, UPPER, Input, Model, Prediction
 from plainfit.model.arguments import check_unit, encode, find_heading, find_headings, unusable
 from plainfit.tables import ReadOptions, Table, TableColumn, read_table
 from plainfit.tables.writing import column_texts, number_texts, safe_texts, write_csv
@@ -25,7 +25,7 @@ class PredictedTable(Prediction):
     @property
     def notices(self) -> list[str]:
         refused = sum(status.startswith(REFUSED) for status in self.status)
-        cautioned = len(self.status) - refused - self.status.count(OK)
+        cautioned = sum(status.startswith(CAUTION) for status in self.status)
         counts = f"Of {len(self.status)} rows, {refused} refused and {cautioned} with a caution."
         return [*self.table.notices, *[counts] * bool(refused or cautioned)]
 
@@ -54,7 +54,7 @@ def input_columns(model: Model, table: Table) -> list[TableColumn | None]:
     return [by_heading.get(name or "") for name in find_headings(model.inputs, table.headings)]
 
 
-def _values(item: Input, column: TableColumn) -> Floats:
+def column_values(item: Input, column: TableColumn) -> Floats:
     if item.categories:
         return encode(item, column.texts)
     if column.is_per_cent_by_cells and unit_key(item.unit) == FRACTION:
@@ -68,7 +68,7 @@ def model_matrix(model: Model, table: Table) -> Floats:
     matrix = np.full((len(table), len(model.inputs)), np.nan, order="F")
     for index, column in enumerate(input_columns(model, table)):
         if column is not None:
-            matrix[:, index] = _values(model.inputs[index], column)
+            matrix[:, index] = column_values(model.inputs[index], column)
     return matrix
 
 
