@@ -12,12 +12,12 @@ from mpmath import iv
 from sympy.parsing.sympy_parser import convert_xor, parse_expr, standard_transformations
 
 import plainfit
-from plainfit.assessment.audit.typed import typed_model
 from plainfit.expression import parse
 from plainfit.expression.bounds import Bounds, bounds_of
-from plainfit.sheets.manifest import manifest_text
-from plainfit.sheets.model_book import model_book
-from plainfit.sheets.saving import save
+from plainfit.notation.equations import typed_model
+from plainfit.sheets.engine.manifest import manifest_text
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.model_book import model_book
 
 ROWS = 10_000
 

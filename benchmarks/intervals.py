@@ -9,9 +9,9 @@ from suite import fold_numbers, suite_tables  # isort: skip
 
 import numpy as np
 
-from plainfit.fitting.dataset import select_dataset
+from plainfit.fitting.data.dataset import select_dataset
 from plainfit.fitting.training import Recipe
-from plainfit.fitting.validation import fit_validated
+from plainfit.fitting.validation.held_out import fit_validated
 from plainfit.model import LOWER, UPPER
 from plainfit.tables import read_table
 

@@ -14,9 +14,9 @@ import numpy as np
 
 import plainfit
 from interfaces import write_inputs
-from plainfit.assessment.cases import shown_cases
-from plainfit.sheets.model_book import model_book
-from plainfit.sheets.saving import save
+from plainfit.assessment.explanation.cases import shown_cases
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.model_book import model_book
 from suite import cpu_seconds
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))

@@ -1,6 +1,6 @@
 """Small models, written out in full, for tests of whatever consumes a Model."""
 
-from plainfit.expression import Constants, parse
+from plainfit.expression import ConstantTable, parse
 from plainfit.model import Check, Input, Model, Output, Step
 
 HOSTILE = "=HYPERLINK(\"x\") {a} 'q' & <b>\nSORT(1)"
@@ -35,7 +35,7 @@ def bearing(label="Depth"):
         steps,
         inputs,
         "BEARING",
-        [Constants("bands", ("top", "gain"), [[2, 0.5], [8, 0.25]])],
+        [ConstantTable("bands", ("top", "gain"), [[2, 0.5], [8, 0.25]])],
         output=Output(symbol="q", unit="kPa", range=(0, None)),
         other_outputs=(Output(symbol="low", name="lower"),),
         checks=(Check(when=parse("q > 25"), message="q is {q:1} {{high}}.", action="caution"),),

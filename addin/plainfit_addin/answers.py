@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from plainfit.assessment.curves import sensitivity
-from plainfit.assessment.importance import SENSITIVITY, scaled
+from plainfit.assessment.explanation.curves import sensitivity
+from plainfit.assessment.explanation.importance import SENSITIVITY, scaled
 from plainfit.errors import ModelError
 from plainfit.expression import to_text
 from plainfit.model import Model

@@ -14,7 +14,7 @@ import numpy as np
 from plainfit.errors import TableError
 from plainfit.expression import Floats
 from plainfit.model import Input, Model
-from plainfit.model.arguments import encode, find_heading, find_headings, unusable
+from plainfit.model.binder import encode, find_heading, find_headings, unusable
 
 Rows = Sequence[Sequence[Any]]
 _ERROR = "#VALUE!"

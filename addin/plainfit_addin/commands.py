@@ -13,7 +13,7 @@ from plainfit.expression.names import distinct, symbol_for
 from plainfit.fitting.kinds import DEFAULT_KIND, KINDS
 from plainfit.model import Model
 from plainfit.printing.excel import DefinedName, column_names, named_functions
-from plainfit.sheets.live import check_size
+from plainfit.sheets.engine.live import check_size
 from plainfit.tables import read_table
 from plainfit.workflows.export import export
 from plainfit_addin.host import Host

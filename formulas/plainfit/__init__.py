@@ -7,10 +7,10 @@ from plainfit.version import __version__ as __version__
 
 # Imported on first use, so that evaluating a model never pays for numba or scikit-learn.
 _PUBLIC = {
-    "AutoEquation": "plainfit.fitting.auto",
-    "MARS": "plainfit.fitting.mars",
+    "AutoEquation": "plainfit.fitting.equations.auto",
+    "MARS": "plainfit.fitting.equations.mars",
     "Model": "plainfit.model",
-    "MultiGeneGP": "plainfit.fitting.genetic",
+    "MultiGeneGP": "plainfit.fitting.equations.genetic",
     "PlainfitError": "plainfit.errors",
     "audit": "plainfit.workflows.audit",
     "borehole": "plainfit.workflows.borehole",
@@ -18,7 +18,7 @@ _PUBLIC = {
     "energy": "plainfit.workflows.energy",
     "export": "plainfit.workflows.export",
     "fit": "plainfit.workflows.fit",
-    "from_estimator": "plainfit.fitting.adapters",
+    "from_estimator": "plainfit.fitting.baselines.adapters",
     "load": "plainfit.workflows.load",
     "predict": "plainfit.workflows.predict",
     "read_table": "plainfit.tables",

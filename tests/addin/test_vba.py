@@ -9,7 +9,7 @@ from pyopenvba.apps.excel import ExcelApplication
 from pyvbaanalysis import analyze_module
 
 from plainfit.errors import ExportError
-from plainfit.expression import Column, Constants, RowSum, Symbol, add, hinge, parse
+from plainfit.expression import Column, ConstantTable, RowSum, Symbol, add, hinge, parse
 from plainfit.model import Input, Model, Output, Step
 from plainfit.printing.vba import vba_source
 from plainfit.printing.vba.procedures import MAX_PROCEDURE
@@ -26,7 +26,7 @@ def one_input(name, *expressions, bounds=(None, None)):
 def table_model(rows):
     values = np.random.default_rng(0).normal(size=(rows, 2))
     body = Column("weight") * hinge(Symbol("x") - Column("knot"))
-    return one_input("MANY_ROWS", RowSum(Constants("knots", ("knot", "weight"), values), body))
+    return one_input("MANY_ROWS", RowSum(ConstantTable("knots", ("knot", "weight"), values), body))
 
 
 def long_model():

@@ -11,10 +11,10 @@ import pytest
 from engines import IronCalc, assert_recalculates, edited, libreoffice, typed_call
 from plainfit.catalogue import load_entry, names
 from plainfit.expression import format_number
-from plainfit.sheets.audit import write_audit
-from plainfit.sheets.book import Book
-from plainfit.sheets.live import add_model
-from plainfit.sheets.saving import save
+from plainfit.sheets.engine.book import Book
+from plainfit.sheets.engine.live import add_model
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.steps import write_steps_sheet
 from plainfit.workflows.load import load_all
 from shared import ROOT
 
@@ -114,7 +114,7 @@ def test_every_example_on_its_audit_sheet_in_libreoffice(tmp_path):
     published = [(m, e) for m, e in EXAMPLES if not m.provenance.rows]
     book, models = Book("Audits"), {model.name: model for model, _ in published}.values()
     for model in models:
-        write_audit(book.sheet("Audit"), add_model(book, model))
+        write_steps_sheet(book.sheet("Audit"), add_model(book, model))
     save(book, tmp_path / "audits.xlsx")
     audits = audit_cells(openpyxl.load_workbook(tmp_path / "audits.xlsx"))
     most = max(len(model.examples) for model in models)

@@ -10,9 +10,14 @@ from engines import assert_recalculates
 from plainfit.errors import TableError
 from plainfit.measures import MEASURES, score
 from plainfit.measures.ranking import chance_of_gap, objective, rank_indices
-from plainfit.sheets.book import Book, address
-from plainfit.sheets.saving import save
-from plainfit.sheets.scores import UNDEFINED, log_ratio_formula, ratio_formula, score_formulas
+from plainfit.sheets.engine.book import Book, address
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.engine.scores import (
+    UNDEFINED,
+    log_ratio_formula,
+    ratio_formula,
+    score_formulas,
+)
 
 # Ratios 0.5, 0.8, 0.9, 1, 1, 1.1, 1.2, 1.5, 2, and a row measured as zero.
 MEASURED = [2, 5, 10, 4, 6, 10, 5, 2, 1, 0]

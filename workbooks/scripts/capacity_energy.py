@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from plainfit.sheets import styles
-from plainfit.sheets.book import Area, Formula, Sheet, address, fixed
-from plainfit.sheets.charts import Axis, Chart, Series
-from plainfit.sheets.layout import heading_for, place_charts
-from plainfit.sheets.live import LiveModel
-from plainfit.sheets.saving import save
-from plainfit.sheets.side_by_side import (
+from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.book import Area, Formula, Sheet, address, fixed
+from plainfit.sheets.engine.charts import Axis, Chart, Series
+from plainfit.sheets.engine.layout import heading_for, place_charts
+from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.side_by_side import (
     REFUSED_WORD,
     SMALL_STATUS,
     Workings,

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from plainfit.catalogue import names
-from plainfit.sheets.saving import save
-from plainfit.sheets.side_by_side import catalogue_book
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.side_by_side import catalogue_book
 
 
 def build(folder: Path) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from plainfit.catalogue import load_entry
 from plainfit.files import write_whole
-from plainfit.fitting.dataset import select_dataset
+from plainfit.fitting.data.dataset import select_dataset
 from plainfit.fitting.training import Recipe
-from plainfit.fitting.validation import fit_validated
+from plainfit.fitting.validation.held_out import fit_validated
 from plainfit.measures import score
 from plainfit.model import Example, Model
 from plainfit.model.file import to_json

@@ -7,10 +7,10 @@ import numpy as np
 
 from plainfit.catalogue import load_entry
 from plainfit.files import write_whole
-from plainfit.fitting.dataset import select_dataset
+from plainfit.fitting.baselines.trees import Forest
+from plainfit.fitting.data.dataset import select_dataset
 from plainfit.fitting.equation import assemble
 from plainfit.fitting.training import data_hash, stored
-from plainfit.fitting.trees import Forest
 from plainfit.measures import score
 from plainfit.model import Example, Model
 from plainfit.model.file import to_json

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plainfit.catalogue import names
-from plainfit.sheets import styles
-from plainfit.sheets.book import Formula, Sheet
-from plainfit.sheets.charts import Axis, Chart, Series
-from plainfit.sheets.layout import place_charts, write_table
-from plainfit.sheets.live import LiveModel
-from plainfit.sheets.saving import save
-from plainfit.sheets.side_by_side import REFUSED_WORD, SMALL_STATUS, Workings, catalogue_book
+from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.book import Formula, Sheet
+from plainfit.sheets.engine.charts import Axis, Chart, Series
+from plainfit.sheets.engine.layout import place_charts, write_table
+from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.side_by_side import REFUSED_WORD, SMALL_STATUS, Workings, catalogue_book
 from plainfit.tables import read_table
 
 DATA = Path(__file__).resolve().parents[1] / "pohang.csv"

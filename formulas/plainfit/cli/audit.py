@@ -11,9 +11,9 @@ from plainfit.assessment.audit.findings import TITLES, short
 from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.errors import OptionError
-from plainfit.expression.paper import LogBase
 from plainfit.measures import MEASURES
 from plainfit.model.parts import Range
+from plainfit.notation.paper import LogBase
 from plainfit.printing.summary import step_text
 from plainfit.tables import ReadOptions
 from plainfit.workflows.audit import audit

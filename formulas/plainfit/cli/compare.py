@@ -12,7 +12,7 @@ from plainfit.measures.ranking import RANK_INDEX
 from plainfit.tables import ReadOptions
 
 if TYPE_CHECKING:
-    from plainfit.assessment.frames import Comparison
+    from plainfit.assessment.comparison.frames import Comparison
 
 _HEADINGS = {
     "rank_index": "Rank index",
@@ -113,7 +113,7 @@ def _print_ranking(comparison: "Comparison") -> None:
 
 
 def _document(comparison: "Comparison") -> dict[str, Any]:
-    from plainfit.assessment.comparison import PART_TITLES
+    from plainfit.assessment.comparison.standings import PART_TITLES
 
     standings = comparison.standings
     models = [

@@ -9,7 +9,7 @@ import typer
 
 from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, option, reads_table
-from plainfit.geotechnics.energy import Reduction
+from plainfit.geotechnics.cyclic.energy import Reduction
 from plainfit.tables import ReadOptions
 from plainfit.workflows.energy import DEFAULT_RU, energy
 

@@ -8,11 +8,9 @@ proves on the way that each tree's leaves cover every point exactly once.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plainfit.expression.nodes import Floats
+from plainfit.expression.nodes import Floats, Integers
 
-Indices = NDArray[np.intp]
 NO_LIMIT = 1e300
 _DEEPEST = 200
 
@@ -21,11 +19,11 @@ _DEEPEST = 200
 class Trees:
     """Arrays by node. The leaves come first, in the table's order, and are their own children."""
 
-    axis: Indices
+    axis: Integers
     limit: Floats
-    children: Indices  # of a node n: 2n at or below the limit, and 2n + 1 above it
-    roots: Indices
-    first_leaves: Indices
+    children: Integers  # of a node n: 2n at or below the limit, and 2n + 1 above it
+    roots: Integers
+    first_leaves: Integers
 
 
 def rebuild_trees(low: Floats, high: Floats) -> Trees | None:
@@ -56,7 +54,7 @@ def rebuild_trees(low: Floats, high: Floats) -> Trees | None:
     return Trees(joined(axes), joined(limits), joined(children), nodes, first_leaves)
 
 
-def _halves(low: Floats, high: Floats) -> tuple[Indices, Indices]:
+def _halves(low: Floats, high: Floats) -> tuple[Integers, Integers]:
     """Rows that can be joined to the next, no row twice, and the axis along which they meet."""
     differs = (low[:, :-1] != low[:, 1:]) | (high[:, :-1] != high[:, 1:])
     left = np.flatnonzero(differs.sum(axis=0, dtype=np.int16) == 1)

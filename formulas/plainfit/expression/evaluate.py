@@ -5,9 +5,8 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plainfit.expression.nodes import Call, Column, Floats, Node, Number, RowSum, Symbol, Text
+from plainfit.expression.nodes import Call, Column, Floats, Mask, Node, Number, RowSum, Symbol, Text
 from plainfit.expression.operators import OPERATORS
 from plainfit.expression.row_sums import ORDINARY, is_ordinary, quick_sum
 
@@ -23,7 +22,7 @@ def evaluate(node: Node, values: Mapping[str, Floats]) -> Floats:
     return result if result.shape == (rows,) else np.full(rows, result)
 
 
-def holds(condition: Node, values: Mapping[str, Floats]) -> NDArray[np.bool_]:
+def holds(condition: Node, values: Mapping[str, Floats]) -> Mask:
     """Where `condition` is true or undefined. Quick for a range check, which every input has."""
     match condition:
         case Call("or", parts):

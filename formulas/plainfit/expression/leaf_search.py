@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plainfit.expression.box_trees import Indices, Trees, rebuild_trees
-from plainfit.expression.nodes import Floats
+from plainfit.expression.box_trees import Trees, rebuild_trees
+from plainfit.expression.nodes import Floats, Integers
 
 _PAIRS_AT_ONCE = 1 << 15
 _FEWEST_MASKED_TREES, _MOST_MASKED_LEAVES, _MOST_MASKS = 16, 64, 1 << 22
@@ -25,7 +25,7 @@ class Descent:
     trees: Trees
     leaves: int
 
-    def blocks(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Indices]]:
+    def blocks(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Integers]]:
         for start in range(0, len(columns[0]), _PAIRS_AT_ONCE):
             rows = slice(start, start + _PAIRS_AT_ONCE)
             points = np.array([column[rows] for column in columns])
@@ -34,7 +34,7 @@ class Descent:
             for first in range(0, len(roots), together):
                 yield rows, self._descend(points, starts, roots[first : first + together]).T
 
-    def _descend(self, points: Floats, starts: Indices, roots: Indices) -> Indices:
+    def _descend(self, points: Floats, starts: Integers, roots: Integers) -> Integers:
         trees, count = self.trees, points.shape[1]
         flat = points.ravel()
         origins = np.tile(np.arange(count), len(roots))
@@ -66,10 +66,10 @@ class Masks:
 
     limits: list[Floats]
     words: list[NDArray[Any]]
-    first_leaves: Indices
+    first_leaves: Integers
 
     @classmethod
-    def build(cls, low: Floats, high: Floats, first_leaves: Indices) -> "Masks | None":
+    def build(cls, low: Floats, high: Floats, first_leaves: Integers) -> "Masks | None":
         """None where the trees are too large or too few to gain by it."""
         sizes = np.diff(first_leaves, append=low.shape[1])
         if len(sizes) < _FEWEST_MASKED_TREES or sizes.max() > _MOST_MASKED_LEAVES:
@@ -88,7 +88,7 @@ class Masks:
             words.append(np.bitwise_xor.accumulate(changes, axis=0, dtype=word))
         return cls(limits, words, first_leaves)
 
-    def blocks(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Indices]]:
+    def blocks(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Integers]]:
         gaps = [limits.searchsorted(x) for limits, x in zip(self.limits, columns, strict=True)]
         together = max(1, _PAIRS_AT_ONCE // len(self.first_leaves))
         for start in range(0, len(columns[0]), together):

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from plainfit.errors import EquationError
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 # Excel cuts a number in a formula to 15 digits, so a model never holds more than Excel can.
 SIGNIFICANT_DIGITS = 15
 SMALLEST_NUMBER = 1e-307
@@ -95,7 +97,7 @@ class Call(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class Constants:
+class ConstantTable:
     """A table of numbers with one row per leaf, neuron or support point."""
 
     name: str
@@ -117,7 +119,7 @@ class Constants:
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
-            isinstance(other, Constants)
+            isinstance(other, ConstantTable)
             and (self.name, self.columns) == (other.name, other.columns)
             and np.array_equal(self.values, other.values)
         )
@@ -137,7 +139,7 @@ class Column(Node):
 class RowSum(Node):
     """The sum of `body` over the rows of a table of constants."""
 
-    table: Constants
+    table: ConstantTable
     body: Node
 
 

@@ -11,7 +11,7 @@ from plainfit.errors import EquationError, suggestion
 from plainfit.expression.nodes import (
     Call,
     Column,
-    Constants,
+    ConstantTable,
     Node,
     Number,
     RowSum,
@@ -47,7 +47,7 @@ class Token(NamedTuple):
 def parse(
     text: str,
     *,
-    tables: Mapping[str, Constants] | None = None,
+    tables: Mapping[str, ConstantTable] | None = None,
     categories: Mapping[str, Sequence[str]] | None = None,
 ) -> Node:
     """Read an expression. `categories` gives the allowed values of each text input."""
@@ -86,12 +86,12 @@ class Parser:
 
     def __init__(
         self,
-        tables: Mapping[str, Constants] | None = None,
+        tables: Mapping[str, ConstantTable] | None = None,
         categories: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.tokens: list[Token] = []  # the next one is last
         self.tables, self.categories = tables or {}, categories or {}
-        self.table: Constants | None = None
+        self.table: ConstantTable | None = None
         self.depth = 0
 
     def read(self, tokens: Sequence[Token]) -> Node:

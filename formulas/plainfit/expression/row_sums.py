@@ -14,7 +14,7 @@ from plainfit.expression.leaf_search import Descent, Masks, leaf_search
 from plainfit.expression.nodes import (
     Call,
     Column,
-    Constants,
+    ConstantTable,
     Floats,
     Node,
     Number,
@@ -40,7 +40,7 @@ Evaluator = Callable[[Node, Mapping[str, Floats]], Floats]
 # The inputs that a part of the body reads, and its value by table row and point, given theirs.
 _Matrix = tuple[list[Node], Callable[[Floats], Floats]]
 
-_searches: WeakKeyDictionary[Constants, dict[tuple[str, ...], Descent | Masks | None]]
+_searches: WeakKeyDictionary[ConstantTable, dict[tuple[str, ...], Descent | Masks | None]]
 _searches = WeakKeyDictionary()
 
 
@@ -70,11 +70,11 @@ def is_ordinary(numbers: Floats) -> bool:
     return bool(numbers.min() > -ORDINARY and numbers.max() < ORDINARY)
 
 
-def _columns(table: Constants, names: Sequence[str]) -> Floats:
+def _columns(table: ConstantTable, names: Sequence[str]) -> Floats:
     return np.array([table.column(name) for name in names])
 
 
-def _leaves(table: Constants, tests: Sequence[Node], quantity: Node) -> QuickSum | None:
+def _leaves(table: ConstantTable, tests: Sequence[Node], quantity: Node) -> QuickSum | None:
     """(x > [above])*(x <= [up_to])* ... times [value], or times ([value] - mean)^2."""
     compared, ends = [], list[str]()
     for pair in zip(tests[::2], tests[1::2], strict=True):
@@ -147,7 +147,7 @@ def _replaced(node: Node, part: Node) -> Node:
     return with_children(node, [_replaced(child, part) for child in children(node)])
 
 
-def _distances(table: Constants, node: Node, *, expand: bool) -> _Matrix | None:
+def _distances(table: ConstantTable, node: Node, *, expand: bool) -> _Matrix | None:
     """((x - [point])/width)^2 + ... Expanded, it is quicker, but imprecise near zero."""
     inputs, names, widths = [], [], []
     for term in terms_of(node):
@@ -181,7 +181,7 @@ def _distances(table: Constants, node: Node, *, expand: bool) -> _Matrix | None:
     return inputs, expanded if expand and squares.max() < _FARTHEST_POINT_SQUARED else direct
 
 
-def _signals(table: Constants, node: Node) -> _Matrix | None:
+def _signals(table: ConstantTable, node: Node) -> _Matrix | None:
     """[bias] + [slope]*x + ..."""
     bias, *terms = terms_of(node)
     inputs, names = [], []

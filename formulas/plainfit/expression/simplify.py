@@ -186,14 +186,14 @@ def _agree(node: Node, candidate: Node, ranges: Ranges) -> bool:
 
 def _probes(node: Node, ranges: Ranges) -> dict[str, Floats]:
     """Random values, some beside the expression's own numbers, where a new form may lose digits."""
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     numbers = [part.value for part in walk(node) if isinstance(part, Number)]
     sizes = np.abs([0.01, 0.3, 1, 1, 3, 100, *numbers])
     return {
-        name: random.uniform(*ranges[name], _PROBES)
+        name: rng.uniform(*ranges[name], _PROBES)
         if name in ranges
-        else random.choice(sizes, _PROBES)
-        * random.choice([-1, 1], _PROBES)
-        * (1 + random.choice([1e-3, 0.3], _PROBES) * random.normal(size=_PROBES))
+        else rng.choice(sizes, _PROBES)
+        * rng.choice([-1, 1], _PROBES)
+        * (1 + rng.choice([1e-3, 0.3], _PROBES) * rng.normal(size=_PROBES))
         for name in symbols_in(node)
     }

@@ -14,12 +14,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 
 
-def kernel(function: Function) -> Function:
+def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk."""
-    compiled = numba.njit(nogil=True, fastmath=_FAST_SUMS, error_model="numpy")(function)
+    machine_code = numba.njit(nogil=True, fastmath=_FAST_SUMS, error_model="numpy")(function)
     with suppress(RuntimeError):  # neither the installation nor the home folder can be written
-        compiled.enable_caching()
-    return cast(Function, compiled)
+        machine_code.enable_caching()
+    return cast(Function, machine_code)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

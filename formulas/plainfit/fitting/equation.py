@@ -8,7 +8,7 @@ import numpy as np
 
 from plainfit.expression import (
     Column,
-    Constants,
+    ConstantTable,
     Floats,
     Node,
     RowSum,
@@ -169,7 +169,7 @@ class _TableRenamer:
 
     def __init__(self, words: Mapping[str, str]) -> None:
         self.words = words
-        self.tables: dict[str, Constants] = {}
+        self.tables: dict[str, ConstantTable] = {}
 
     def __call__(self, node: Node, headings: Mapping[str, str]) -> Node:
         if isinstance(node, Column):

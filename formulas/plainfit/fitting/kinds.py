@@ -11,20 +11,20 @@ if TYPE_CHECKING:
 
 DEFAULT_KIND = "auto"
 KINDS = {
-    "auto": "auto:AutoEquation",
-    "mars": "mars:MARS",
-    "gp": "genetic:MultiGeneGP",
-    "gplearn": "single_tree:SingleTreeGP",
-    "pyearth": "earth:PyEarth",
-    "ridge": "linear:Ridge",
-    "lasso": "linear:Lasso",
-    "forest": "trees:Forest",
-    "xgboost": "trees:XGBoost",
-    "reptree": "trees:REPTree",
-    "brnn": "networks:BRNN",
-    "denn": "networks:DENN",
-    "svr": "kernels:SVR",
-    "gpr": "kernels:GPR",
+    "auto": "equations.auto:AutoEquation",
+    "mars": "equations.mars:MARS",
+    "gp": "equations.genetic:MultiGeneGP",
+    "gplearn": "baselines.single_tree:SingleTreeGP",
+    "pyearth": "baselines.earth:PyEarth",
+    "ridge": "baselines.linear:Ridge",
+    "lasso": "baselines.linear:Lasso",
+    "forest": "baselines.trees.forest:Forest",
+    "xgboost": "baselines.trees.boosting:XGBoost",
+    "reptree": "baselines.trees.reptree:REPTree",
+    "brnn": "baselines.networks.bayesian:BRNN",
+    "denn": "baselines.networks.evolved:DENN",
+    "svr": "baselines.kernel_methods.svr:SVR",
+    "gpr": "baselines.kernel_methods.gaussian:GPR",
 }
 
 

@@ -9,12 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plainfit.errors import OptionError, TableError
-from plainfit.expression import Floats, Node, Symbol, Text, call, format_number, substitute
+from plainfit.expression import Floats, Mask, Node, Symbol, Text, call, format_number, substitute
 from plainfit.expression.names import distinct
-from plainfit.fitting.dataset import Dataset
+from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.equation import RESULT, Equation, assemble, measured_input
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
 from plainfit.measures import Scores, on_scale, score
@@ -75,7 +74,7 @@ class Fit:
             values = 10.0**values if self.recipe.log_target else values
         return np.where(np.isfinite(values), values, np.nan)
 
-    def refuses(self, X: Floats, raw: Floats) -> NDArray[np.bool_]:
+    def refuses(self, X: Floats, raw: Floats) -> Mask:
         """The rows that the Model's checks would refuse."""
         refused = np.isnan(raw) | ((raw < 0) & (self.output.range[0] == 0))
         for item, column, seen in zip(self.inputs, X.T, self.dataset.X.T, strict=True):

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plainfit.expression import Floats
+from plainfit.expression import Floats, Integers
 from plainfit.measures.scores import Scores
 
 # R1 to R4. The ideal of each measure is 1, except that of the standard deviation, which is 0.
@@ -75,7 +74,7 @@ def objective(train: Scores, test: Scores) -> float:
     return weighted / (train["rows"] + test["rows"])
 
 
-def chance_of_gap(errors: Floats, others: Floats, blocks: NDArray[np.intp]) -> float:
+def chance_of_gap(errors: Floats, others: Floats, blocks: Integers) -> float:
     """The p-value of a paired t-test on two models' squared errors, summed within each block.
 
     A block is one independent piece of evidence: a group, or a row with all its repeats.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from plainfit.errors import ModelError, suggestion
 from plainfit.expression import Call, Node, RowSum, Symbol, Text, children, symbols_in, walk
 from plainfit.expression.names import IDENTIFIER
-from plainfit.model.arguments import category_key, encode, unusable
+from plainfit.model.binder import category_key, encode, unusable
 from plainfit.model.checks import Check
 from plainfit.model.parts import Example, Input, Output, Quantity, Step
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from plainfit.errors import ModelError, PlainfitError, suggestion
-from plainfit.expression import Constants, Floats, Node, parse, to_text
+from plainfit.expression import ConstantTable, Floats, Node, parse, to_text
 from plainfit.model.model import Model
 from plainfit.model.parts import Input
 
@@ -58,7 +58,7 @@ def model_from_dict(entry: Any) -> Model:
     if not isinstance(entry, dict):
         raise ModelError("A model must be a table of keys and values.")
     bare = _Reader({}, {})
-    tables = bare.read(tuple[Constants, ...], entry.get("tables", []), "tables")
+    tables = bare.read(tuple[ConstantTable, ...], entry.get("tables", []), "tables")
     inputs = bare.read(tuple[Input, ...], entry.get("inputs", []), "inputs")
     reader = _Reader({t.name: t for t in tables}, {i.symbol: i.categories for i in inputs})
     model: Model = reader.read(Model, {k: v for k, v in entry.items() if k != "tables"}, "model")
@@ -107,7 +107,7 @@ def _field_types(kind: type) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class _Reader:
-    tables: Mapping[str, Constants]
+    tables: Mapping[str, ConstantTable]
     categories: Mapping[str, Sequence[str]]
 
     def read(self, kind: Any, value: Any, place: str) -> Any:

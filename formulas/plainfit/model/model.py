@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plainfit.expression import (
-    Constants,
+    ConstantTable,
     Floats,
+    Integers,
+    Mask,
     Node,
     Number,
     RowSum,
@@ -20,7 +21,7 @@ from plainfit.expression import (
     walk,
 )
 from plainfit.expression.evaluate import holds
-from plainfit.model.arguments import as_matrix, unusable
+from plainfit.model.binder import as_matrix, unusable
 from plainfit.model.checks import OK, OPENINGS, REFUSED, Check, ordered_checks, unusable_message
 from plainfit.model.consistency import check_consistent
 from plainfit.model.parts import Example, Input, Output, Provenance, Step, steps_for
@@ -88,12 +89,12 @@ class Model:
         return steps_for(self.steps, [self.output.symbol])
 
     @cached_property
-    def tables(self) -> dict[str, Constants]:
+    def tables(self) -> dict[str, ConstantTable]:
         parts = (part for step in self.steps for part in walk(step.expression))
         return {part.table.name: part.table for part in parts if isinstance(part, RowSum)}
 
     def matrix(self, X: Any) -> Floats:
-        """X as floats in argument order: see `plainfit.model.arguments`."""
+        """X as floats in argument order: see `plainfit.model.binder`."""
         return as_matrix(self.inputs, X)
 
     def values(self, X: Any, names: Iterable[str] | None = None) -> dict[str, Floats]:
@@ -110,11 +111,11 @@ class Model:
 
     def _blocks(
         self, matrix: Floats, names: Iterable[str]
-    ) -> Iterator[tuple[slice | NDArray[np.intp], dict[str, Floats]]]:
+    ) -> Iterator[tuple[slice | Integers, dict[str, Floats]]]:
         """Usable rows, few enough to stay in the cache, with their inputs and the named steps."""
         steps = steps_for(self.steps, names)
         for start in range(0, len(matrix), _ROWS_AT_ONCE):
-            rows: slice | NDArray[np.intp] = slice(start, start + _ROWS_AT_ONCE)
+            rows: slice | Integers = slice(start, start + _ROWS_AT_ONCE)
             if (bad := self._unusable(matrix[rows]).any(axis=0)).any():
                 rows = start + np.flatnonzero(~bad)
             known = {i.symbol: x for i, x in zip(self.inputs, matrix[rows].T, strict=True)}
@@ -164,5 +165,5 @@ class Model:
         }
         return Prediction(np.where(answered, raw, np.nan), raw, others, status.tolist())
 
-    def _unusable(self, matrix: Floats) -> NDArray[np.bool_]:
+    def _unusable(self, matrix: Floats) -> Mask:
         return np.array([unusable(*pair) for pair in zip(self.inputs, matrix.T, strict=True)])

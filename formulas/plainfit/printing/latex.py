@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from anyascii import anyascii
 
-from plainfit.expression import Call, Constants, Node, Number, RowSum, children, format_number
+from plainfit.expression import Call, ConstantTable, Node, Number, RowSum, children, format_number
 from plainfit.expression.text import Binding, Printed, TextPrinter, is_negative, to_text
 from plainfit.model import Check, Model
 from plainfit.model.checks import OPENINGS
@@ -232,7 +232,7 @@ def _check(printer: LatexPrinter, check: Check, model: Model) -> str:
     return f"{opening}{condition}: {escaped(''.join(quoted))}"
 
 
-def _constants(printer: LatexPrinter, table: Constants) -> Iterator[str]:
+def _constants(printer: LatexPrinter, table: ConstantTable) -> Iterator[str]:
     yield rf"\subsection*{{Table {escaped(table.name)}}}"
     yield escaped(table.meaning) + "\n"
     if table.values.size > MAX_PRINTED_CONSTANTS:

@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from plainfit.errors import TableError
+from plainfit.expression import Integers, Mask
 from plainfit.expression.names import heading_key
-from plainfit.tables.grid import Flags, Grid, Positions
+from plainfit.tables.grid import Grid
 from plainfit.tables.numbers import looks_like_number, stands_for_number
 
 _SUBTOTAL = r"(grand |sub-? ?)?totals?|mean|average|avg"
@@ -32,12 +33,12 @@ def listed_rows(rows: list[int]) -> str:
 
 def data_rows(
     grid: Grid,
-    filled: Flags,
-    body: Positions,
+    filled: Mask,
+    body: Integers,
     header: list[int],
     numeric: list[int],
     notices: list[str],
-) -> Positions:
+) -> Integers:
     """`body` without repeated headings, comments, totals, footnotes and any later table."""
     if not numeric or not len(body):
         return body
@@ -72,7 +73,7 @@ def _has_numbers(grid: Grid, row: int, numeric: list[int]) -> bool:
     return any(map(looks_like_number, grid.texts[row, numeric].tolist()))
 
 
-def _without_numbers(grid: Grid, rows: Positions, numeric: list[int]) -> list[int]:
+def _without_numbers(grid: Grid, rows: Integers, numeric: list[int]) -> list[int]:
     for column in numeric:
         # Cut to three characters, which is enough to see that a cell starts as a number does.
         starts = np.strings.lstrip(grid.texts[:, column].astype("U3")[rows], "-+.,")
@@ -82,7 +83,7 @@ def _without_numbers(grid: Grid, rows: Positions, numeric: list[int]) -> list[in
     return [row for row in rows.tolist() if not _has_numbers(grid, row, numeric)]
 
 
-def _subtotals(grid: Grid, body: Positions, first_column: int) -> list[int]:
+def _subtotals(grid: Grid, body: Integers, first_column: int) -> list[int]:
     """Rows that sum up others. A kind of test called Total fills more rows, or adjacent ones."""
     labels = grid.texts[:, first_column]
     worded = body[np.strings.str_len(labels)[body] >= 3]
@@ -97,7 +98,7 @@ def _subtotals(grid: Grid, body: Positions, first_column: int) -> list[int]:
     return sorted({*rows, *body[np.isin(body, list(grid.totals))].tolist()})
 
 
-def _starts_a_table(grid: Grid, row: int, body: Positions, numeric: list[int]) -> bool:
+def _starts_a_table(grid: Grid, row: int, body: Integers, numeric: list[int]) -> bool:
     """Different words over the columns of numbers, with numbers under them again."""
     words = [text for text in grid.texts[row, numeric].tolist() if text]
     if len(set(words)) < max(2, len(words)) or not all(map(_is_word, words)):
@@ -107,7 +108,7 @@ def _starts_a_table(grid: Grid, row: int, body: Positions, numeric: list[int]) -
     return bool(set_apart) and any(map(looks_like_number, grid.texts[below].ravel().tolist()))
 
 
-def _footer(grid: Grid, body: Positions, numeric: list[int]) -> str | None:
+def _footer(grid: Grid, body: Integers, numeric: list[int]) -> str | None:
     """What the last row of `body` is, if it is not data."""
     row = int(body[-1])
     position = int(np.argmax(grid.texts[row] != ""))
@@ -129,7 +130,7 @@ def _footer(grid: Grid, body: Positions, numeric: list[int]) -> str | None:
 
 
 def check_lengths(
-    grid: Grid, filled: Flags, header: int, body: Positions, notices: list[str]
+    grid: Grid, filled: Mask, header: int, body: Integers, notices: list[str]
 ) -> None:
     """A line with too many fields has shifted its values into the wrong columns."""
     if grid.lengths is None:

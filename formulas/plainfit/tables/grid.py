@@ -10,14 +10,12 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from plainfit.expression import Integers, Mask
 from plainfit.limits import check_size
 
 TEXT = np.dtypes.StringDType()
 Texts = np.ndarray[Any, Any]  # of TEXT, which takes 16 bytes for a short cell
-Flags = NDArray[np.bool_]
-Positions = NDArray[np.intp]
 _ROWS_AT_ONCE = 512
 
 
@@ -27,9 +25,9 @@ class Grid:
 
     source: str
     texts: Texts
-    stored: Flags  # held as numbers, so written with a decimal point whatever the user's habit
+    stored: Mask  # held as numbers, so written with a decimal point whatever the user's habit
     delimiter: str = ""
-    lengths: Positions | None = None  # the fields in each line of a text file
+    lengths: Integers | None = None  # the fields in each line of a text file
     totals: frozenset[int] = frozenset()  # rows whose formulas sum up their own column
     notices: tuple[str, ...] = ()
 
@@ -62,7 +60,7 @@ def cell_text(value: Any) -> str:
     return str(value).replace("<NA>", "")
 
 
-def stack_rows(source: str, rows: Iterable[list[str]]) -> tuple[Texts, Positions]:
+def stack_rows(source: str, rows: Iterable[list[str]]) -> tuple[Texts, Integers]:
     """Ragged rows as one array of trimmed text, and the length that each row had."""
     blocks: list[Texts] = []
     lengths: list[int] = []

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from plainfit.errors import TableError
-from plainfit.expression.headings import join_heading, split_heading
-from plainfit.expression.units import NO_UNIT, is_unit
+from plainfit.expression import Integers
 from plainfit.tables.body import check_lengths, data_rows, listed_rows
-from plainfit.tables.grid import Grid, Positions
+from plainfit.tables.grid import Grid
 from plainfit.tables.numbers import looks_like_number, stands_for_number
+from plainfit.units.headings import join_heading, split_heading
+from plainfit.units.spellings import NO_UNIT, is_unit
 
 ROWS_SEARCHED = 200
 
@@ -18,7 +19,7 @@ ROWS_SEARCHED = 200
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Layout:
     headings: dict[int, str]  # by position in the grid; empty where a column has none
-    rows: Positions
+    rows: Integers
     numeric: list[int]  # the columns that start with numbers
     notices: list[str]
 
@@ -64,7 +65,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
 class _Head:
     """The first rows that are not empty, with each cell classed as a number, a word or neither."""
 
-    def __init__(self, grid: Grid, rows: Positions) -> None:
+    def __init__(self, grid: Grid, rows: Integers) -> None:
         self.source = grid.source
         self.cells: list[list[str]] = grid.texts[rows].tolist()
         self.numbers = np.array([list(map(looks_like_number, row)) for row in self.cells])

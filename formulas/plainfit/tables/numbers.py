@@ -9,9 +9,9 @@ from itertools import islice
 
 import numpy as np
 
-from plainfit.expression import Floats
-from plainfit.expression.units import is_unit, unit_key
-from plainfit.tables.grid import TEXT, Flags, Texts
+from plainfit.expression import Floats, Mask
+from plainfit.tables.grid import TEXT, Texts
+from plainfit.units.spellings import is_unit, unit_key
 
 NO_STORED_VALUE = "#UNCALCULATED!"
 _SIGNS = str.maketrans("−–‐‑－\u00a0\u202f\u2009’", "-----   '", "\u200b\u200e\u200f\ufeff")
@@ -133,7 +133,7 @@ def is_error(text: str) -> bool:
     return _ERROR.fullmatch(text) is not None
 
 
-def find_voids(numbers: Floats, markers: tuple[float, ...] | None) -> Flags:
+def find_voids(numbers: Floats, markers: tuple[float, ...] | None) -> Mask:
     """Markers such as -9999. One that could be a measurement counts only far from all others."""
     if markers is not None:
         return np.isin(numbers, markers)

@@ -12,7 +12,6 @@ import numpy as np
 from plainfit import limits
 from plainfit.archive import COMPOUND_FILE, ZIP
 from plainfit.errors import OptionError, TableError
-from plainfit.expression.headings import join_heading, split_heading
 from plainfit.tables.delimited import read_delimited
 from plainfit.tables.grid import (
     TEXT,
@@ -25,6 +24,7 @@ from plainfit.tables.grid import (
 from plainfit.tables.layout import find_layout
 from plainfit.tables.options import ReadOptions
 from plainfit.tables.table import Table, TableColumn
+from plainfit.units.headings import join_heading, split_heading
 
 _IN_MEMORY = "the data"
 _DEFAULTS = ReadOptions()

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from plainfit.errors import TableError, suggestion
-from plainfit.expression import Floats
-from plainfit.expression.headings import matching, split_heading
-from plainfit.expression.units import unit_key, units_conflict
+from plainfit.expression import Floats, Integers, Mask
 from plainfit.tables import numbers as parsing
-from plainfit.tables.grid import Flags, Positions, Texts, cell_text
+from plainfit.tables.grid import Texts, cell_text
+from plainfit.units.headings import matching, split_heading
+from plainfit.units.spellings import unit_key, units_conflict
 
 _PROBLEMS_SHOWN = 10
 
@@ -54,8 +54,8 @@ class TableColumn:
 
     heading: str
     cells: Texts  # or floats, where the source held nothing else
-    row_numbers: Positions
-    stored: Flags | None = None  # which text cells were held as numbers
+    row_numbers: Integers
+    stored: Mask | None = None  # which text cells were held as numbers
     decimal: str | None = "."
     decimal_elsewhere: Callable[[str], str | None] = field(default=lambda _: None)
     voids: tuple[float, ...] | None = None
@@ -190,7 +190,7 @@ class TableColumn:
         return numbers
 
     @cached_property
-    def _per_cent(self) -> Flags:
+    def _per_cent(self) -> Mask:
         if self._floats is not None:
             return np.zeros(len(self.cells), dtype=bool)
         return np.asarray(np.strings.endswith(self.cells, "%") & np.isfinite(self._parsed))
@@ -200,7 +200,7 @@ class TableColumn:
         return unit_key(split_heading(self.heading)[1]) == "%"
 
     @cached_property
-    def _odd_scale(self) -> Flags:
+    def _odd_scale(self) -> Mask:
         """0.35 among percentages, or 35% among plain numbers, might be on either scale."""
         odd = np.isfinite(self._parsed) & (self._per_cent != self.has_per_cent_cells)
         if self._heading_says_per_cent:
@@ -212,7 +212,7 @@ class TableColumn:
 class Table:
     source: str
     columns: tuple[TableColumn, ...]
-    row_numbers: Positions  # in the file, counted as Excel counts them
+    row_numbers: Integers  # in the file, counted as Excel counts them
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:

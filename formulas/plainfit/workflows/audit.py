@@ -9,14 +9,14 @@ import numpy as np
 
 from plainfit.assessment.audit import Audit, audit_model
 from plainfit.assessment.audit.claims import Claims, with_claims
-from plainfit.assessment.audit.typed import typed_model
 from plainfit.errors import OptionError, TableError
-from plainfit.expression.paper import LogBase
 from plainfit.files import PathLike, check_output
 from plainfit.measures import on_scale, score
 from plainfit.model import Input, Model
-from plainfit.model.arguments import find_heading
+from plainfit.model.binder import find_heading
 from plainfit.model.parts import Range
+from plainfit.notation.equations import typed_model
+from plainfit.notation.paper import LogBase
 from plainfit.printing.excel import check_function_name
 from plainfit.tables import ReadOptions, Table, read_table
 from plainfit.workflows.export import check_export, export
@@ -87,8 +87,8 @@ def _check_outputs(
 
 
 def _write_findings(result: Audit, model: Model, path: PathLike) -> None:
-    from plainfit.sheets.findings import findings_book
-    from plainfit.sheets.saving import save
+    from plainfit.sheets.engine.saving import save
+    from plainfit.sheets.pages.findings import findings_book
 
     save(findings_book(result, model), path)
 
@@ -111,7 +111,7 @@ def _subject(
         model = typed_model(equation, claims.ranges, log=log)
         notes = list(model.provenance.notes)
     elif cell is not None:
-        from plainfit.assessment.audit.precedents import cell_model
+        from plainfit.notation.workbook import cell_model
 
         model, notes = cell_model(str(source), cell, claims.ranges)
     else:

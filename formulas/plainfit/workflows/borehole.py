@@ -7,10 +7,10 @@ from typing import Any
 
 from plainfit.errors import OptionError
 from plainfit.files import PathLike, check_output
-from plainfit.geotechnics.ags_log import read_ags_log
-from plainfit.geotechnics.liquefaction import Conditions, Site, assess_site
-from plainfit.geotechnics.log import MAX_SAMPLES, Log
-from plainfit.geotechnics.plain_log import read_plain_log
+from plainfit.geotechnics.logs.ags_log import read_ags_log
+from plainfit.geotechnics.logs.log import MAX_SAMPLES, Log
+from plainfit.geotechnics.logs.plain_log import read_plain_log
+from plainfit.geotechnics.methods.liquefaction import Conditions, Site, assess_site
 from plainfit.progress import report
 from plainfit.tables import ReadOptions, read_table
 
@@ -75,8 +75,8 @@ def _read_log(
 
 
 def _write(site: Site, output: PathLike, spare_rows: int) -> None:
-    from plainfit.sheets.boreholes import site_book
-    from plainfit.sheets.saving import save
+    from plainfit.sheets.engine.saving import save
+    from plainfit.sheets.pages.boreholes import site_book
 
     most = min(MAX_SPARE_ROWS, MAX_SAMPLES // len(site.boreholes))
     if type(spare_rows) is not int or not 0 <= spare_rows <= most:

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from plainfit import catalogue
-from plainfit.assessment.candidates import Entry, Mask, Study, given_entry
-from plainfit.assessment.fits import Failure, attempt
+from plainfit.assessment.comparison.candidates import Entry, Study, given_entry
+from plainfit.assessment.comparison.fits import Failure, attempt
 from plainfit.errors import OptionError, TableError, suggestion
+from plainfit.expression import Mask
 from plainfit.expression.names import distinct
-from plainfit.expression.units import units_conflict
-from plainfit.fitting.dataset import Dataset, excel_numbers
+from plainfit.fitting.data.dataset import Dataset, excel_numbers
 from plainfit.fitting.kinds import KINDS, make_regressor
 from plainfit.fitting.training import Recipe
 from plainfit.model import Model, Output
-from plainfit.model.arguments import category_key
+from plainfit.model.binder import category_key
 from plainfit.tables import Table, TableColumn
+from plainfit.units.spellings import units_conflict
 from plainfit.workflows.load import ModelSource, file_of, load_all
 from plainfit.workflows.predict import input_columns, model_matrix
 

@@ -8,25 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from plainfit.assessment.candidates import Study
-from plainfit.assessment.comparison import rank
-from plainfit.assessment.fits import fit_kinds
-from plainfit.assessment.frames import Comparison
-from plainfit.assessment.splits import TEST_SHARE, matched_split
+from plainfit.assessment.comparison.candidates import Study
+from plainfit.assessment.comparison.fits import fit_kinds
+from plainfit.assessment.comparison.frames import Comparison
+from plainfit.assessment.comparison.splits import TEST_SHARE, matched_split
+from plainfit.assessment.comparison.standings import rank
 from plainfit.errors import ExportError, OptionError, TableError
 from plainfit.files import PathLike, check_output
-from plainfit.fitting.dataset import Dataset, select_dataset
-from plainfit.fitting.folds import make_folds
-from plainfit.fitting.parallel import check_jobs
+from plainfit.fitting.data.dataset import Dataset, select_dataset
 from plainfit.fitting.settings import check_setting
 from plainfit.fitting.training import Recipe, check_fittable
+from plainfit.fitting.validation.folds import make_folds
+from plainfit.fitting.validation.parallel import check_jobs
 from plainfit.printing.excel.limits import check_function_name, function_name_for
 from plainfit.progress import report
-from plainfit.sheets.book import Book
-from plainfit.sheets.comparison import write_comparison
-from plainfit.sheets.figures import FORMATS, write_figures
-from plainfit.sheets.model_book import write_models
-from plainfit.sheets.saving import save
+from plainfit.sheets.engine.book import Book
+from plainfit.sheets.engine.figures import FORMATS, write_figures
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.comparison.results import write_comparison
+from plainfit.sheets.pages.model_book import write_models
 from plainfit.tables import ReadOptions, TableColumn, read_table
 from plainfit.workflows import candidates
 from plainfit.workflows.export import DEFAULT_ROWS

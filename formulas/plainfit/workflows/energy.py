@@ -5,12 +5,12 @@ from typing import Any, TextIO
 
 from plainfit.errors import OptionError
 from plainfit.files import PathLike, check_output
-from plainfit.geotechnics.cyclic import CyclicTests, Property, constants, joined, read_tests
-from plainfit.geotechnics.energy import UNRESOLVED, Reduction, Trigger
+from plainfit.geotechnics.cyclic.energy import UNRESOLVED, Reduction, Trigger
+from plainfit.geotechnics.cyclic.records import CyclicTests, Property, constants, joined, read_tests
 from plainfit.model import CAUTION
 from plainfit.progress import report
-from plainfit.sheets.energy import ENERGY, energy_book
-from plainfit.sheets.saving import save
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.energy import ENERGY, energy_book
 from plainfit.tables import ReadOptions, read_table
 from plainfit.tables.grid import cell_text
 from plainfit.tables.table import describe_left_out

@@ -74,8 +74,8 @@ def export(
         loaded = [replace(loaded[0], name=name)]
     check_function_names(loaded)
     if output.suffix.lower() == ".xlsx":
-        from plainfit.sheets.model_book import model_book
-        from plainfit.sheets.saving import save
+        from plainfit.sheets.engine.saving import save
+        from plainfit.sheets.pages.model_book import model_book
 
         save(model_book(loaded, rows=rows), output)
         fitted = filter(_holds_fit, map(file_of, sources))

@@ -9,20 +9,20 @@ from typing import Any
 from plainfit.errors import OptionError
 from plainfit.expression import symbols_in
 from plainfit.files import PathLike, check_output
-from plainfit.fitting.dataset import Dataset, select_dataset
+from plainfit.fitting.data.dataset import Dataset, select_dataset
 from plainfit.fitting.kinds import DEFAULT_KIND
 from plainfit.fitting.training import Recipe
-from plainfit.fitting.validation import Validated, fit_validated
+from plainfit.fitting.validation.held_out import Validated, fit_validated
 from plainfit.model import Model
 from plainfit.printing.excel import check_function_name, function_name_for
 from plainfit.progress import report
-from plainfit.sheets.book import Book
-from plainfit.sheets.explain import write_explanation
-from plainfit.sheets.fit import write_fit, write_left_out
-from plainfit.sheets.front import write_front
-from plainfit.sheets.live import LiveModel
-from plainfit.sheets.model_book import model_book
-from plainfit.sheets.saving import save
+from plainfit.sheets.engine.book import Book
+from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.explain import write_explanation
+from plainfit.sheets.pages.fit import write_fit, write_left_out
+from plainfit.sheets.pages.front import write_front
+from plainfit.sheets.pages.model_book import model_book
 from plainfit.tables import ReadOptions, read_table
 from plainfit.workflows.export import DEFAULT_ROWS, SUFFIXES, check_rows, export
 from plainfit.workflows.notices import OnNotice, tell

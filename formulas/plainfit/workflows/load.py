@@ -58,7 +58,7 @@ def _read(path: Path) -> list[Model]:
     if path.suffix.lower() == ".toml":
         return [catalogue.load_toml(path)]
     if path.suffix.lower() in _WORKBOOKS:
-        from plainfit.sheets.embedded import embedded_models
+        from plainfit.sheets.engine.embedded import embedded_models
 
         return embedded_models(path)
     with path.open("rb") as file:

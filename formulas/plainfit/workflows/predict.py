@@ -6,12 +6,12 @@ from typing import Any, TextIO
 import numpy as np
 
 from plainfit.expression import Floats
-from plainfit.expression.units import FRACTION, unit_key
 from plainfit.files import PathLike
 from plainfit.model import CAUTION, LOWER, REFUSED, UPPER, Input, Model, Prediction
-from plainfit.model.arguments import check_unit, encode, find_heading, find_headings, unusable
+from plainfit.model.binder import check_unit, encode, find_heading, find_headings, unusable
 from plainfit.tables import ReadOptions, Table, TableColumn, read_table
 from plainfit.tables.writing import column_texts, number_texts, safe_texts, write_csv
+from plainfit.units.spellings import FRACTION, unit_key
 
 _DEFAULTS = ReadOptions()
 

@@ -12,12 +12,18 @@ from plainfit.files import PathLike
 from plainfit.model import Model
 from plainfit.model.file import from_json
 from plainfit.progress import report
-from plainfit.sheets.book import Formula, Value, address
-from plainfit.sheets.canonical import difference
-from plainfit.sheets.changes import Change, Content, SheetComparison, areas_by_sheet, changed_names
-from plainfit.sheets.embedded import MODELS, RECORDS_SHEET, read_record, stored_rows
-from plainfit.sheets.manifest import MANIFEST, Manifest, Place, checksum, read_manifest
-from plainfit.sheets.recalculating import Recalculation
+from plainfit.sheets.engine.book import Formula, Value, address
+from plainfit.sheets.engine.canonical import difference
+from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record, stored_rows
+from plainfit.sheets.engine.manifest import MANIFEST, Manifest, Place, checksum, read_manifest
+from plainfit.sheets.verification.changes import (
+    Change,
+    Content,
+    SheetComparison,
+    areas_by_sheet,
+    changed_names,
+)
+from plainfit.sheets.verification.recalculating import Recalculation
 from plainfit.tables.cells import filled_cells
 
 _TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # as LibreOffice saves the plain values

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from plainfit.errors import OptionError, suggestion
 from plainfit.expression.names import heading_key
-from plainfit.expression.paper import plain_name
 from plainfit.model import Input, Model
 from plainfit.model.parts import Range
+from plainfit.notation.paper import plain_name
 
 _LARGEST_END = 1e150  # so that spans and their squares can be held
 

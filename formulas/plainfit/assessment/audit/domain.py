@@ -8,15 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plainfit.assessment.audit.findings import Case
 from plainfit.errors import OptionError
-from plainfit.expression import Floats, Node, RowSum, evaluate, size, symbols_in, walk
+from plainfit.expression import Floats, Mask, Node, RowSum, evaluate, size, symbols_in, walk
 from plainfit.model import Input, Model, Step, steps_for
 from plainfit.model.parts import describe_range
 
-Flags = NDArray[np.bool_]
 Values = dict[str, Floats]
 
 _MOST_POINTS, _FEWEST_POINTS = 1 << 14, 1 << 8
@@ -73,7 +71,7 @@ class Domain:
         plain, tables = (sum(f(s.expression) for s in self.steps) for f in (size, _table_cost))
         self.cost = plain + tables / _ROW_SUM_GAIN
         self.cost_of_bounds = _BOUNDS_COST * (plain + tables)
-        self.random = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(seed)
         count = self.affordable(_MOST_POINTS, at_least=_FEWEST_POINTS)
         self.points, self.results = self._sample(count)
         self.edges = self._edges(count // 4)
@@ -86,9 +84,9 @@ class Domain:
         return min(count, int(_OPERATIONS / self.cost_of_bounds / times))
 
     def draw(self, count: int) -> Floats:
-        points = self.low + self.random.random((count, len(self.low))) * (self.span + self.is_text)
+        points = self.low + self.rng.random((count, len(self.low))) * (self.span + self.is_text)
         points[:, self.is_text] = np.floor(points[:, self.is_text])
-        points[(self.random.random(points.shape) < 0.5) & self.is_optional] = np.nan
+        points[(self.rng.random(points.shape) < 0.5) & self.is_optional] = np.nan
         return np.asarray(points)
 
     def _sample(self, count: int) -> tuple[Floats, Floats]:
@@ -108,8 +106,8 @@ class Domain:
     def _edges(self, count: int) -> Floats:
         points = self.draw(count)
         special = np.array([self.low, self.high, np.clip(0.0, self.low, self.high)])
-        chosen = np.take_along_axis(special, self.random.integers(3, size=points.shape), axis=0)
-        moved = self.random.random(points.shape) < 1.5 * self.random.random((count, 1))
+        chosen = np.take_along_axis(special, self.rng.integers(3, size=points.shape), axis=0)
+        moved = self.rng.random(points.shape) < 1.5 * self.rng.random((count, 1))
         return np.where(moved & ~np.isnan(points), chosen, points)
 
     def values(self, points: Floats, steps: Iterable[Step] | None = None) -> Values:
@@ -118,7 +116,7 @@ class Domain:
             values[step.name] = evaluate(step.expression, values)
         return values
 
-    def inside(self, values: Values) -> Flags:
+    def inside(self, values: Values) -> Mask:
         inside = np.ones(len(values[self.result_name]), dtype=bool)
         for condition in self.refusals:
             inside &= evaluate(condition, values) == 0
@@ -129,17 +127,17 @@ class Domain:
         values = self.values(points)
         return np.where(self.inside(values), values[self.result_name], np.nan)
 
-    def is_undefined(self, points: Floats) -> Flags:
+    def is_undefined(self, points: Floats) -> Mask:
         values = self.values(points)
         return self.inside(values) & np.isnan(values[self.result_name])
 
-    def is_plausible(self, results: Floats, slack: float = 0.0) -> Flags:
+    def is_plausible(self, results: Floats, slack: float = 0.0) -> Mask:
         low, high = self.model.output.range
         above = results >= (-np.inf if low is None else low - slack)
         return above & (results <= (np.inf if high is None else high + slack))
 
     @cached_property
-    def usual(self) -> Flags:
+    def usual(self) -> Mask:
         """The points with plausible results, if there are enough; else all that have a result."""
         plausible = self.is_plausible(self.results)
         return plausible if plausible.mean() > 0.01 else ~np.isnan(self.results)
@@ -159,14 +157,14 @@ class Domain:
         """A change smaller than this may be only the arithmetic's own rounding."""
         return 1e-12 * np.abs(results) + 1e-9 * self.spread
 
-    def inputs_of(self, nodes: Sequence[Node]) -> Flags:
+    def inputs_of(self, nodes: Sequence[Node]) -> Mask:
         """Which inputs these expressions depend on."""
         names = {name for node in nodes for name in symbols_in(node)}
         for step in steps_for(self.steps, names):
             names.update(symbols_in(step.expression))
         return np.array([symbol in names for symbol in self.symbols])
 
-    def tidied(self, point: Floats, still_holds: Callable[[Floats], Flags]) -> Floats:
+    def tidied(self, point: Floats, still_holds: Callable[[Floats], Mask]) -> Floats:
         """`point` in as few digits as will show the same thing."""
         for index in np.flatnonzero(~self.is_text & ~np.isnan(point) & (self.span > 0)):
             coarsest, exact = -int(np.floor(np.log10(self.span[index]))), float(point[index])

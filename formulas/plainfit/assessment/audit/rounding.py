@@ -6,10 +6,20 @@ from decimal import Decimal
 
 import numpy as np
 
-from plainfit.assessment.audit.domain import Domain, Flags
+from plainfit.assessment.audit.domain import Domain
 from plainfit.assessment.audit.findings import Finding, RoundedConstant, amount, short
 from plainfit.assessment.audit.undefined import calls_in, excerpt
-from plainfit.expression import Call, Floats, Node, Number, Symbol, evaluate, symbols_in, to_text
+from plainfit.expression import (
+    Call,
+    Floats,
+    Mask,
+    Node,
+    Number,
+    Symbol,
+    evaluate,
+    symbols_in,
+    to_text,
+)
 from plainfit.expression.operators import COMPARISONS
 from plainfit.model import Model, Step
 from plainfit.model.parts import Range
@@ -101,9 +111,9 @@ def _weigh(domain: Domain, written: str, holders: list[str], count: int) -> Roun
     _, shares = effect(points, results)
     row = np.argsort(shares)[int(_NEARLY_WORST * len(shares))]
 
-    def as_large(trials: Floats) -> Flags:
+    def as_large(trials: Floats) -> Mask:
         there = domain.result(trials)
-        holds: Flags = np.abs(effect(trials, there)[1] - shares[row]) <= 0.02 * shares[row]
+        holds: Mask = np.abs(effect(trials, there)[1] - shares[row]) <= 0.02 * shares[row]
         return holds & (domain.is_plausible(there) >= domain.is_plausible(results[row]))
 
     point = domain.tidied(points[row], as_large) if shares[row] > _ALARM else points[row]
@@ -220,7 +230,7 @@ def _cancellation(domain: Domain, gain: float, total: Call, index: int, point: F
         values = domain.values(points)
         return np.array([evaluate(node, values) for node in (*total.args, total)])
 
-    def is_alike(trials: Floats) -> Flags:
+    def is_alike(trials: Floats) -> Mask:
         alike = np.isclose(parts(trials), parts(point[None]), rtol=0.2, atol=0)[[index, -1]]
         return np.asarray(alike.all(axis=0) & ~np.isnan(domain.result(trials)))
 

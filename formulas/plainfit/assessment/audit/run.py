@@ -7,7 +7,7 @@ from plainfit.assessment.audit.angles import find_degrees
 from plainfit.assessment.audit.domain import Domain, with_closed_ranges
 from plainfit.assessment.audit.findings import Audit, Finding, Sensitivity
 from plainfit.assessment.audit.undefined import find_undefined
-from plainfit.assessment.curves import sensitivity
+from plainfit.assessment.explanation.curves import sensitivity
 from plainfit.expression import Floats
 from plainfit.model import Model
 from plainfit.model.parts import OPEN

@@ -5,10 +5,9 @@ from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from plainfit.assessment.audit.domain import Domain, Flags
-from plainfit.expression import Floats
+from plainfit.assessment.audit.domain import Domain
+from plainfit.expression import Floats, Integers, Mask
 from plainfit.expression.bounds import Bounds, bounds_of
 
 _MOST_ROOTS = 256
@@ -19,7 +18,7 @@ class Boxes(NamedTuple):
     low: Floats
     high: Floats
 
-    def take(self, chosen: Flags | NDArray[np.intp]) -> "Boxes":
+    def take(self, chosen: Mask | Integers) -> "Boxes":
         return Boxes(self.low[chosen], self.high[chosen])
 
 
@@ -31,7 +30,7 @@ def whole(domain: Domain) -> tuple[Boxes, bool]:
     return boxes, next(choices, None) is None
 
 
-def bounded(domain: Domain, boxes: Boxes) -> tuple[dict[str, Bounds], Flags]:
+def bounded(domain: Domain, boxes: Boxes) -> tuple[dict[str, Bounds], Mask]:
     """Bounds on every input and step, and which boxes may reach into the domain."""
     known = {
         symbol: Bounds(low, high, np.isnan(low))
@@ -45,7 +44,7 @@ def bounded(domain: Domain, boxes: Boxes) -> tuple[dict[str, Bounds], Flags]:
     return known, reaches
 
 
-def divided(domain: Domain, boxes: Boxes, along: Flags, count: int) -> Boxes:
+def divided(domain: Domain, boxes: Boxes, along: Mask, count: int) -> Boxes:
     """Halve the boxes across their widest sides, at least once and up to `count` of them."""
     while True:
         low, high = boxes
@@ -62,11 +61,11 @@ def divided(domain: Domain, boxes: Boxes, along: Flags, count: int) -> Boxes:
 
 def probes(domain: Domain, boxes: Boxes) -> Floats:
     """A point in each box. A random one, as centres would all take the same branch of an if."""
-    points = boxes.low + domain.random.random(boxes.low.shape) * (boxes.high - boxes.low)
+    points = boxes.low + domain.rng.random(boxes.low.shape) * (boxes.high - boxes.low)
     return np.clip(np.where(domain.is_text, np.round(points), points), boxes.low, boxes.high)
 
 
-def best(scores: Floats, count: int) -> NDArray[np.intp]:
+def best(scores: Floats, count: int) -> Integers:
     """The positions of the lowest scores; NaN comes last."""
     return np.argsort(scores, kind="stable")[:count]
 
@@ -75,7 +74,7 @@ def _ranked(scores: Floats) -> Floats:
     return np.where(np.isnan(scores), np.inf, scores)
 
 
-def descend(domain: Domain, objective: Objective, starts: Floats, along: Flags) -> Floats:
+def descend(domain: Domain, objective: Objective, starts: Floats, along: Mask) -> Floats:
     """The best point reached by moving along inputs, in steps from the whole range to an ulp."""
     sides = np.flatnonzero(along & ~domain.is_text & (domain.span > 0))
     sizes = np.concatenate([sign * 4.0 ** -np.arange(30) for sign in (1, -1)])

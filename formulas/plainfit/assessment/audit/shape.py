@@ -4,10 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from plainfit.assessment.audit.domain import Domain, Flags
+from plainfit.assessment.audit.domain import Domain
 from plainfit.assessment.audit.findings import Finding, amount, digits_between, percent, short
 from plainfit.assessment.audit.undefined import conditions
-from plainfit.expression import Call, Floats, Node, RowSum, Symbol, evaluate, format_number, walk
+from plainfit.expression import (
+    Call,
+    Floats,
+    Mask,
+    Node,
+    RowSum,
+    Symbol,
+    evaluate,
+    format_number,
+    walk,
+)
 from plainfit.expression.operators import COMPARISONS
 
 _TREND_STEPS = (0.2, 0.02, 0.0005)  # shares of the range
@@ -25,7 +35,7 @@ def _stepped(domain: Domain, points: Floats, index: int, step: float) -> Floats:
     return _moved(points, index, np.minimum(points[:, index] + step, domain.high[index]))
 
 
-def _against(domain: Domain, points: Floats, index: int, step: float) -> tuple[Floats, Flags]:
+def _against(domain: Domain, points: Floats, index: int, step: float) -> tuple[Floats, Mask]:
     """How far the result goes the wrong way over one step, and where both ends are plausible."""
     before, after = domain.result(points), domain.result(_stepped(domain, points, index, step))
     wrong = before - after if domain.model.inputs[index].trend == "increasing" else after - before
@@ -48,9 +58,9 @@ def find_wrong_trend(domain: Domain, index: int) -> Finding | None:
     wrong, plausible = tried[step]
     chosen = int((wrong * plausible if (wrong * plausible).any() else wrong).argmax())
 
-    def still_wrong(trials: Floats) -> Flags:
+    def still_wrong(trials: Floats) -> Mask:
         by, is_plausible = _against(domain, trials, index, step)
-        holds: Flags = (by > wrong[chosen] * 0.8) & (is_plausible >= plausible[chosen])
+        holds: Mask = (by > wrong[chosen] * 0.8) & (is_plausible >= plausible[chosen])
         return holds
 
     start = domain.tidied(points[chosen], still_wrong)
@@ -102,7 +112,7 @@ def _across_switches(domain: Domain, switches: list[Node]) -> tuple[Floats, Floa
     if not len(sides):
         return domain.points[:0], domain.points[:0]
     near = domain.points[: domain.affordable(len(domain.points), times=4, at_least=64)]
-    along = np.arange(near.shape[1]) == domain.random.choice(sides, (len(near), 1))
+    along = np.arange(near.shape[1]) == domain.rng.choice(sides, (len(near), 1))
     far = np.where(along & ~np.isnan(near), domain.draw(len(near)), near)
     state = states(near)
     crossing = (state != states(far)).any(axis=0) & (np.isnan(near) == np.isnan(far)).all(axis=1)
@@ -139,7 +149,7 @@ def find_jump(domain: Domain) -> Finding | None:
         shown = [float(format_number(x + step)) for x in points[:, index]]
         return _moved(points, index, np.clip(shown, domain.low[index], domain.high[index]))
 
-    def still_jumps(trials: Floats) -> Flags:
+    def still_jumps(trials: Floats) -> Mask:
         change = domain.result(astride(trials, 1)) - domain.result(astride(trials, -1))
         return np.asarray(np.isclose(change, after[row] - before[row], rtol=0.05, atol=0))
 

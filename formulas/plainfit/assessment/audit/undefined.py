@@ -12,10 +12,10 @@ from functools import partial
 import numpy as np
 
 from plainfit.assessment.audit import search
-from plainfit.assessment.audit.domain import Domain, Flags
+from plainfit.assessment.audit.domain import Domain
 from plainfit.assessment.audit.findings import Finding, percent
 from plainfit.assessment.audit.search import Boxes
-from plainfit.expression import Call, Floats, Node, Number, Symbol, call, evaluate, to_text
+from plainfit.expression import Call, Floats, Mask, Node, Number, Symbol, call, evaluate, to_text
 from plainfit.expression.bounds import bounds_of
 from plainfit.expression.operators import COMPARISONS, OPERATORS
 
@@ -184,7 +184,7 @@ def excerpt(node: Node) -> str:
     return text if len(text) <= 70 else f"{text[:33]} … {text[-33:]}"
 
 
-def _fails(domain: Domain, hazard: Call, points: Floats) -> Flags:
+def _fails(domain: Domain, hazard: Call, points: Floats) -> Mask:
     return np.isneginf(_margins(domain, hazard, points))
 
 

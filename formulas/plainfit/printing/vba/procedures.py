@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from plainfit.errors import ExportError
-from plainfit.expression import Constants
+from plainfit.expression import ConstantTable
 from plainfit.model import Check, Input, Model, Step
-from plainfit.model.arguments import category_key
+from plainfit.model.binder import category_key
 from plainfit.model.checks import undefined_message, unusable_message
 from plainfit.printing import wording
 from plainfit.printing.vba import language
@@ -185,7 +185,7 @@ def _check(printer: VbaPrinter, check: Check) -> list[str]:
     return [*statements, f"If Fires({condition}) Then {check.action.capitalize()} {message}"]
 
 
-def _loading(table: Constants, variable: str, loader: str, module: Scope) -> Iterator[str]:
+def _loading(table: ConstantTable, variable: str, loader: str, module: Scope) -> Iterator[str]:
     """The procedures with the numbers, then the one that calls them.
 
     Constants are kept as text, since VBA cuts a number in its source to 15 digits.

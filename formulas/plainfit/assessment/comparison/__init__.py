@@ -1,0 +1,1 @@
+"""Several models scored and ranked on the same rows."""

@@ -1,0 +1,113 @@
+"""What a reader must know beside a ranking, in words."""
+
+from collections.abc import Iterator
+
+from plainfit.assessment.comparison.standings import CROSS_VALIDATION, TEST, Standings, ranks_in
+from plainfit.measures.ranking import SIGNIFICANCE
+from plainfit.measures.scores import USEFUL_R2
+
+
+def basis(standings: Standings) -> str:
+    """Which rows the ranking rests on."""
+    study, part = standings.study, standings.ranked_on
+    rows = f"{len(set(part.rows.tolist())):,} rows"
+    if part.key == TEST:
+        words = f"Ranked on a test part of {rows} ({study.split})."
+    elif part.key == CROSS_VALIDATION:
+        words = f"Ranked on {rows} by {validation(standings)}."
+    else:
+        words = f"Ranked on all {rows}."
+    title = study.dataset.target.title
+    log = f" Errors, r and R² are of log10 of {title}; ratios are of {title} itself."
+    return words + log * study.log_target
+
+
+def validation(standings: Standings) -> str:
+    repeats = standings.study.repeats
+    return repeats[0].description + (f", repeated {len(repeats)} times" if repeats[1:] else "")
+
+
+def remarks(standings: Standings) -> list[str]:
+    return [
+        *uselessness(standings),
+        *_closeness(standings),
+        *_disagreement(standings),
+        *_few_groups(standings),
+        *_rows_left_out(standings),
+        *_caveats(standings),
+        *(f"{failure.name} was not ranked. {failure.reason}" for failure in standings.failures),
+    ]
+
+
+def uselessness(standings: Standings) -> Iterator[str]:
+    r2 = {name: standings.ranked_on.scores[name]["r2"] for name in standings.names}
+    useful, first = [name for name in r2 if not r2[name] < USEFUL_R2], standings.names[0]
+    if not useful:
+        yield (
+            "Do not rely on any of these models. On the ranked rows none is clearly better than "
+            f"always guessing their mean (the best R² is {max(r2.values()):.2f})."
+        )
+    elif first not in useful:
+        yield (
+            f"Do not rely on {first}. It ranks first, but is not clearly better than always "
+            f"guessing the mean (R² {r2[first]:.2f}). Look at {useful[0]} instead."
+        )
+
+
+def _few_groups(standings: Standings) -> Iterator[str]:
+    study = standings.study
+    if (groups := study.dataset.groups) is not None and study.test.any():
+        yield (
+            f"The ranking rests on {len(set(groups[study.test]))} of the {len(set(groups))} groups "
+            f"by {study.dataset.group_label}. To rank on all of them, use --test-share 0."
+        )
+
+
+def _closeness(standings: Standings) -> Iterator[str]:
+    best, *others = standings.names
+    rmse = {name: scores["rmse"] for name, scores in standings.ranked_on.scores.items()}
+    apart = [name for name in others if standings.chance_of_gap(best, name) < SIGNIFICANCE]
+    test = f"paired t-test on the squared errors of {standings.evidence[1]}, 5 % level"
+    if alike := [name for name in others if name not in apart]:
+        yield f"On this much data, {best} cannot be told apart from {', '.join(alike)} ({test})."
+    elif others and min(rmse.values()) == rmse[best]:
+        yield f"{best} has clearly smaller errors than every other model ({test})."
+    if better := [name for name in apart if rmse[name] < rmse[best]]:
+        yield f"{best} ranks first, yet its errors are clearly larger than those of {better[0]}."
+
+
+def _disagreement(standings: Standings) -> Iterator[str]:
+    part = standings.parts.get(CROSS_VALIDATION)
+    if part and part is not standings.ranked_on:
+        on_test = next(name for name in standings.names if name in part.predicted)
+        if (on_folds := next(iter(ranks_in(part)))) != on_test:
+            yield f"Cross-validation of the training part ranks {on_folds} above {on_test}."
+
+
+def _rows_left_out(standings: Standings) -> Iterator[str]:
+    for part in standings.parts.values():
+        for name, rows in part.missing.items():
+            if rows:
+                scored = name in part.predicted
+                ending = "no model is scored on those" if scored else "it has no scores there"
+                yield f"{name} has no value for {part.gaps(name)}, so {ending}."
+    part = standings.ranked_on
+    if unsuited := len(set(part.rows[~part.has_ratio].tolist())):
+        yield (
+            f"In {unsuited} of the ranked rows the measured value is zero or less. "
+            "They have no ratio, so they count in R1 but not in R2 to R4."
+        )
+
+
+def _caveats(standings: Standings) -> Iterator[str]:
+    entries, rows = standings.entries, len(standings.study.test)
+    if any(entry.refused.any() for entry in entries):
+        yield (
+            f"Refused rows are counted among all {rows:,}. A model's checks would refuse them, "
+            "as outside its range or implausible, but their raw values are scored."
+        )
+    if given := [entry.name for entry in entries if entry.cross_validated is None]:
+        yield (
+            f"Not fitted here: {', '.join(given)}. "
+            "Scores are too good for any model that was fitted to the rows it is scored on."
+        )

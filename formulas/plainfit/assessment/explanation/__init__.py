@@ -1,0 +1,1 @@
+"""What drives a model: importances, effects, curves and example cases."""

@@ -1,0 +1,46 @@
+"""Which inputs matter: shuffling them, and every method's figures on one scale."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from plainfit.expression import Floats
+from plainfit.measures import on_scale
+
+PERMUTATION, SENSITIVITY = "Permutation", "Sensitivity"
+MEANINGS = (
+    "Each method is scaled so that its largest is 100; a minus sign means that the result falls "
+    "as the input rises. Permutation is the rise in RMSE when an input is shuffled. Sensitivity is "
+    "the swing of the result over an input's range, with the others at typical values."
+)
+_SHUFFLED_ROWS = 2000  # for each input: small tables are shuffled several times over
+
+Predictor = Callable[[Floats], Floats]
+
+
+def permutation_importance(
+    predict: Predictor, X: Floats, y: Floats, *, log: bool = False, seed: int = 0
+) -> list[float]:
+    """For each column, the rise in RMSE when it is shuffled; 0 where the error does not rise."""
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(len(y))[:_SHUFFLED_ROWS]
+    repeats = min(20, _SHUFFLED_ROWS // len(rows))
+    donors = np.concatenate([rng.permutation(rows) for _ in range(repeats)])
+    measured = np.tile(on_scale(y[rows], log), repeats)
+    before = np.tile(on_scale(predict(X[rows]), log), repeats) - measured
+    rises = []
+    for index in range(X.shape[1]):
+        shuffled = np.tile(X[rows], (repeats, 1))
+        shuffled[:, index] = X[donors, index]
+        after = on_scale(predict(shuffled), log) - measured
+        defined = np.isfinite(before) & np.isfinite(after)
+        old, new = (np.linalg.norm(errors[defined]) for errors in (before, after))
+        rise = new - old if new > old * (1 + 1e-9) else 0.0
+        rises.append(float(rise / np.sqrt(max(1, defined.sum()))))
+    return rises
+
+
+def scaled(importance: Mapping[str, float]) -> dict[str, float]:
+    """With the largest magnitude at 100, and signs kept."""
+    largest = max(map(abs, importance.values()), default=0.0) or 1.0
+    return {symbol: 100 * (value / largest) for symbol, value in importance.items()}

@@ -1,0 +1,1 @@
+"""Other libraries' models, and the black boxes, each printed as a Model."""

@@ -1,0 +1,1 @@
+"""Kernel methods, printed as a table with one row a support point."""

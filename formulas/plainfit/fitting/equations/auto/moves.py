@@ -1,0 +1,219 @@
+"""The additions that an equation's residual asks for: new terms, and new inputs in old ones."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from plainfit.expression import Floats
+from plainfit.fitting.equations.auto.features import ONE, two_levels
+from plainfit.fitting.equations.auto.refining import Linearised, Objective, shaped
+from plainfit.fitting.equations.auto.terms import (
+    OVERHEAD,
+    Factor,
+    Rules,
+    Shape,
+    Term,
+    Terms,
+    is_linear,
+    line,
+    weight,
+)
+from plainfit.fitting.equations.mars.forward import ForwardPass
+from plainfit.fitting.equations.mars.knots import make_grid
+
+_SEED = 1e-6  # a new slope starts next to nothing, on the side where it helps
+_QUANTILES = (0.08, 0.25, 0.5, 0.75, 0.92)
+_STARTING_SLOPES = {Shape.HINGE: (1.0, -1.0), Shape.STEP: (2.0, -2.0), Shape.BELL: (0.9, 2.5)}
+_SHORTLIST = 50  # of each kind of move
+_MOST_FACTORS = 3  # of a new term, which may later gain one more
+_TINY = 1e-300
+
+
+class Move(NamedTuple):
+    """`term` takes the place `place`, which may be just past the end."""
+
+    place: int
+    term: Term
+    column: Floats  # the weighted change in the predictions for a unit of the new slope
+    length: int
+
+    def applied(self, terms: Terms) -> Terms:
+        return (*terms[: self.place], self.term, *terms[self.place + 1 :])
+
+
+def _through(shape: Shape, feature: int, slope: float, zero: float) -> Factor:
+    return Factor(shape, {feature: slope, ONE: -slope * zero})
+
+
+def _never_negative_lines(feature: int, values: Floats) -> list[Factor]:
+    """What stands for a line in a product that must keep a trend."""
+    return [
+        _through(Shape.HINGE, feature, 1.0, values.min()),
+        _through(Shape.HINGE, feature, -1.0, values.max()),
+    ]
+
+
+def _starting_factors(feature: int, values: Floats, monotone: bool) -> Iterator[Factor]:
+    low, high = values.min(), values.max()
+    yield line(feature)
+    if monotone:
+        yield from _never_negative_lines(feature, values)
+    if two_levels(values):
+        if not monotone:
+            yield from (_through(Shape.LINE, feature, 1.0, end) for end in (low, high))
+        return
+    for side in (1, -1):
+        yield Factor(Shape.GROWTH, {feature: side * min(0.7, 5 / (high - low))})
+    for place in np.unique(np.quantile(values, _QUANTILES)).tolist():
+        for shape, slopes in _STARTING_SLOPES.items():
+            yield from (_through(shape, feature, slope, place) for slope in slopes)
+
+
+class Proposer:
+    """Shortlists moves by their plain agreement with the residual."""
+
+    def __init__(self, sample: Objective, rules: Rules) -> None:
+        self.features, self.rules = sample.features, rules
+        self.factors = [
+            factor
+            for feature in range(1, len(self.features))
+            for factor in _starting_factors(feature, self.features[feature], rules.monotone)
+        ]
+        # Single precision is enough for a shortlist, and twice as fast.
+        self.shapes = np.array([self._values(factor) for factor in self.factors], np.float32)
+        self.shapes[abs(self.shapes) < 1e-6] = 0
+        self.squares = self.shapes**2
+        self.lengths = np.array([rules.factor_length(factor) for factor in self.factors])
+        self.grid = make_grid(self.features[1:], 3, 32)
+
+    def moves(self, fit: Linearised, may_add_term: bool) -> list[Move]:
+        kinds = [self._new_slopes(fit)]
+        if may_add_term:
+            kinds += self._new_trends(fit), self._new_products(fit), self.hinges(fit, 5)
+        lines = [term[1].slopes.keys() for term in fit.terms if is_linear(term)]
+
+        def wanted(move: Move) -> bool:
+            _, (_, slopes), *others = move.term
+            if is_linear(move.term):
+                return slopes.keys() not in lines and self.rules.allows(move.term)
+            # On its own, any shape of two values is a line.
+            disguised = not others and not self.rules.two_valued.isdisjoint(slopes)
+            return not disguised and self.rules.allows(move.term)
+
+        most = max(_SHORTLIST, 3 * len(self.features))
+        return [move for kind in kinds for move in islice(filter(wanted, kind), most)]
+
+    def _values(self, factor: Factor) -> Floats:
+        z = sum(slope * self.features[feature] for feature, slope in factor.slopes.items())
+        return shaped(factor.shape, np.asarray(z))
+
+    def _new_term(self, fit: Linearised, factors: Term, column: Floats) -> Move:
+        term = (weight(math.copysign(_SEED, column @ fit.residual)), *factors)
+        return Move(len(fit.terms), term, column, self.rules.term_length(term))
+
+    def _new_trends(self, fit: Linearised) -> Iterator[Move]:
+        for feature in range(1, len(self.features)):
+            for factor in line(feature), *(Factor(Shape.GROWTH, {feature: s}) for s in (0.4, -0.4)):
+                yield self._new_term(fit, (factor,), fit.roots * self._values(factor))
+
+    def hinges(self, fit: Linearised, max_terms: int) -> Iterator[Move]:
+        """MARS's terms for the residual. It tries more knots, and two new factors at once."""
+        search = ForwardPass(
+            self.features[1:],
+            fit.residual / fit.roots / np.sqrt(fit.error),
+            fit.roots**2,
+            self.grid,
+            max_terms=max_terms,
+            max_degree=2,
+            end_rows=max(5, len(fit.roots) // 50),
+        )
+        search.run(penalty=0, min_gain=0)
+        for found in search.terms[1:]:
+            factors = tuple(
+                _through(Shape.HINGE if side else Shape.LINE, column + 1, side or 1.0, knot)
+                for column, knot, side in found
+            )
+            values = np.prod([self._values(factor) for factor in factors], axis=0)
+            yield self._new_term(fit, factors, fit.roots * values)
+
+    def _parents(self, fit: Linearised) -> Iterator[tuple[Term, Floats]]:
+        """What a new factor may join: nothing, any factor of a term, or a whole short term."""
+        yield (), fit.roots
+        row = 0
+        for term in fit.terms:
+            values = fit.values[row + 1 : row + len(term)]
+            row += len(term)
+            for factor, own in zip(term[1:], values, strict=True):
+                yield (factor,), fit.roots * own
+            if 1 < len(values) < _MOST_FACTORS:
+                yield term[1:], fit.roots * values.prod(axis=0)
+        # A trend rules out the product of two lines, and neither need show an effect alone.
+        for feature in range(1, len(self.features)) if self.rules.monotone else ():
+            for factor in _never_negative_lines(feature, self.features[feature]):
+                yield (factor,), fit.roots * self._values(factor)
+
+    def _new_products(self, fit: Linearised) -> Iterator[Move]:
+        parents, columns = zip(*self._parents(fit), strict=True)
+        units = np.array(columns)
+        units /= np.linalg.norm(units, axis=1, keepdims=True) + _TINY
+        units[abs(units) < 1e-8] = 0
+        squares = (units**2).astype(np.float32)
+        agreement = (units * (fit.residual / np.sqrt(fit.error))).astype(np.float32) @ self.shapes.T
+        spread = squares @ self.squares.T - 0.98 * (squares @ self.shapes.T) ** 2 + 1e-4
+        lengths = np.array([sum(map(self.rules.factor_length, parent)) for parent in parents])
+        worth = agreement**2 / spread / (lengths[:, None] + self.lengths + 2 * OVERHEAD)
+        taken = Counter[tuple[int, int]]()
+        for place in (-worth).argsort(axis=None)[:1000].tolist():
+            parent, choice = divmod(place, len(self.factors))
+            factor = self.factors[choice]
+            pairing = parent, next(iter(factor.slopes))
+            repeated = factor.shape == Shape.GROWTH and _has_growth(parents[parent])
+            if taken[pairing] < 3 and not repeated:
+                column = columns[parent] * self.shapes[choice]
+                move = self._new_term(fit, (*parents[parent], factor), column)
+                taken[pairing] += self.rules.allows(move.term)
+                yield move
+
+    def _openings(self, fit: Linearised) -> Iterator[tuple[int, int, Factor, Floats]]:
+        """The factors that can take another input. A term may also gain one that starts at 1."""
+        row = 0
+        for place, term in enumerate(fit.terms):
+            for position, factor in enumerate(term):
+                if factor.shape > Shape.HINGE:
+                    yield place, position, factor, fit.gradients[row + position]
+            if place and not _has_growth(term) and len(term) <= _MOST_FACTORS + 1:
+                yield (
+                    place,
+                    len(term),
+                    Factor(Shape.GROWTH, {}),
+                    fit.gradients[row] * fit.values[row],
+                )
+            row += len(term)
+
+    def _new_slopes(self, fit: Linearised) -> Iterator[Move]:
+        if not (openings := list(self._openings(fit))):
+            return
+        gradients, features = np.array([opening[-1] for opening in openings]), self.features
+        sums, squares = gradients**2 @ features.T, gradients**2 @ (features**2).T
+        spread = squares - 0.98 * sums**2 / (sums[:, :1] + _TINY) + fit.ridge
+        agreement = (gradients * fit.residual) @ features.T
+        for index in (-(agreement**2) / spread).argsort(axis=None).tolist():
+            which, feature = divmod(index, len(features))
+            place, position, factor, gradient = openings[which]
+            if feature != ONE and feature not in factor.slopes:
+                slopes = {**factor.slopes, feature: math.copysign(_SEED, agreement[which, feature])}
+                shape = factor.shape
+                if feature in self.rules.two_valued and not factor.slopes:
+                    shape, slopes[ONE] = Shape.HINGE if self.rules.monotone else Shape.LINE, 1.0
+                term = fit.terms[place]
+                term = (*term[:position], Factor(shape, slopes), *term[position + 1 :])
+                length = self.rules.term_length(term) - self.rules.term_length(fit.terms[place])
+                yield Move(place, term, gradient * features[feature], length)
+
+
+def _has_growth(factors: Term) -> bool:
+    return any(factor.shape == Shape.GROWTH for factor in factors)

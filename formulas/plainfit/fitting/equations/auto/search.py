@@ -1,0 +1,162 @@
+"""Grow an equation move by move, trade its weakest parts for better ones, and then trim it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from itertools import islice
+from typing import NamedTuple
+
+from plainfit.fitting.equations.auto.features import ONE
+from plainfit.fitting.equations.auto.moves import Proposer
+from plainfit.fitting.equations.auto.ranking import best_batches, without_weakest
+from plainfit.fitting.equations.auto.refining import Linearised, Objective, refine
+from plainfit.fitting.equations.auto.terms import (
+    OVERHEAD,
+    Rules,
+    Term,
+    Terms,
+    constants_in,
+    is_linear,
+    line,
+    weight,
+)
+from plainfit.progress import report
+
+_PATIENCE = 4  # steps without a better score
+_MOST_TRIES, _MOST_STEPS = 6, 150
+_ROOM_FOR_A_TERM = 50
+_MARS_TERMS = 9
+_EXACT = 1e-18
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """Minimise log(noise + error) + price * constants, within the limits."""
+
+    max_terms: int
+    max_length: int
+    noise: float  # the mean square that even a perfect copy of the sample would show on new rows
+    price: float
+    shrinkage: float  # the ridge, as a share of the error
+    damping: float  # distrust of gains that need the other constants to move far
+    steps: int  # of refining after each move
+    swaps: int  # of weak parts for better ones, once the equation is full
+
+
+class Scored(NamedTuple):
+    score: float
+    error: float
+    terms: Terms
+
+
+class Search:
+    def __init__(self, sample: Objective, rules: Rules, goal: Goal) -> None:
+        self.sample, self.rules, self.goal = sample, rules, goal
+        self._proposer = Proposer(sample, rules)
+        self._found: list[Scored] = []
+
+    def run(self) -> list[Scored]:
+        """Every equation met, best first. The constant is always among them."""
+        mean = float(self.sample.roots**2 @ self.sample.target)
+        start: Terms = ((weight(math.log(mean) if self.sample.exponential else mean),),)
+        constant = self._noted(self._settled(start, 0.0, 0))
+        # A line or a power law first, so that the other terms read as corrections to it
+        if 3 * len(self.sample.features) <= len(self.sample.target):
+            self._trim((*start, *self._lines(range(1, len(self.sample.features)))), 0.0)
+        best = min(self._found, key=_score)
+        self._grow(self._settled(best.terms, best.error, 0))
+        best = min(self._found, key=_score)
+        self._trim(best.terms, best.error)
+        if constant.error > _EXACT and not (self.rules.monotone or self.sample.exponential):
+            self._trim((*start, *self._mars_terms(constant)), 0.0)
+        return sorted(self._found, key=_score)
+
+    def _lines(self, features: Iterable[int]) -> list[Term]:
+        return [(weight(1e-3 * (self.rules.trends[f] or 1)), line(f)) for f in features]
+
+    def _mars_terms(self, constant: Linearised) -> list[Term]:
+        """Adding one term at a time rounds off a sharp corner, which MARS's pairs find exactly."""
+        terms = [move.term for move in self._proposer.hinges(constant, _MARS_TERMS)]
+        used = {feature for term in terms for factor in term for feature in factor.slopes} - {ONE}
+        return self._lines(sorted(used)) + [term for term in terms if not is_linear(term)]
+
+    def _trim(self, terms: Terms, error: float) -> None:
+        fit = self._noted(self._settled(terms, error, 30))
+        since = len(self._found)
+        while self._stale(since) < _PATIENCE and (shorter := self._shorter(fit)):
+            fit = shorter
+
+    def _grow(self, fit: Linearised) -> None:
+        goal, swaps, since = self.goal, self.goal.swaps, len(self._found)
+        for _ in range(_MOST_STEPS):
+            report("Building the equation", len(fit.terms), goal.max_terms)
+            # Even a perfect copy would not pay for one more constant.
+            if fit.error <= goal.price * goal.noise + _EXACT:
+                return
+            if self._is_full(fit):
+                if not swaps:
+                    return
+                swaps -= 1
+                while self._is_full(fit) and (shorter := self._shorter(fit)):
+                    fit = shorter
+            if not (longer := self._longer(fit)):
+                return
+            fit = longer
+            if self._stale(since) >= (_PATIENCE if swaps == goal.swaps else 5 * _PATIENCE):
+                return
+
+    def _room(self, fit: Linearised) -> int:
+        return self.goal.max_length - self.rules.length(fit.terms)
+
+    def _is_full(self, fit: Linearised) -> bool:
+        return self._room(fit) < _ROOM_FOR_A_TERM or len(fit.terms) >= self.goal.max_terms
+
+    def _stale(self, since: int) -> int:
+        """How many equations have been met after the best one, counting from `since`."""
+        best = min(range(len(self._found)), key=lambda index: self._found[index].score)
+        return len(self._found) - max(best + 1, since)
+
+    def _settled(self, terms: Terms, error: float, steps: int) -> Linearised:
+        ridge = self.goal.shrinkage * (error + 0.02 * self.goal.noise) + _EXACT / 100
+        return refine(terms, self.sample, self.rules, ridge, steps)
+
+    def _log_error(self, error: float) -> float:
+        return math.log(self.goal.noise + error + _EXACT)
+
+    def _noted(self, fit: Linearised) -> Linearised:
+        score = self._log_error(fit.error) + self.goal.price * constants_in(fit.terms)
+        if len(fit.terms) <= self.goal.max_terms and self._room(fit) >= 0:
+            self._found.append(Scored(score, fit.error, fit.terms))
+        return fit
+
+    def _shorter(self, fit: Linearised) -> Linearised | None:
+        if not (options := without_weakest(fit, self.rules)):
+            return None
+        return self._noted(
+            self._settled(min(options, key=self.sample.error), fit.error, self.goal.steps - 2)
+        )
+
+    def _longer(self, fit: Linearised) -> Linearised | None:
+        moves = self._proposer.moves(fit, len(fit.terms) < self.goal.max_terms)
+        batches = (
+            islice(best_batches(fit, moves, self._room(fit), self.goal.damping), _MOST_TRIES)
+            if moves
+            else ()
+        )
+        best, most = None, 0.0
+        for tried, batch in enumerate(batches, 1):
+            terms = reduce(lambda terms, move: move.applied(terms), batch, fit.terms)
+            new = self._settled(terms, fit.error, self.goal.steps)
+            gain = self._log_error(0.999 * fit.error) - self._log_error(new.error)
+            worth = gain / sum(move.length + OVERHEAD for move in batch)
+            if worth > most:
+                best, most = new, worth
+            # Early choices shape all that follow, and are cheap to test.
+            if best and tried >= (2 if len(fit.jacobian) > 30 else 4):
+                break
+        return best and self._noted(best)
+
+
+def _score(candidate: Scored) -> float:
+    return candidate.score

@@ -1,0 +1,126 @@
+"""The family of equations: a weighted sum of products of simple shapes.
+
+Every shape but LINE is never negative, and every shape but BELL never falls. So a term has a
+trend in an input, at any values of the others, if its weight's sign agrees with each slope of that
+input. `Rules` allows no other term. Rounding keeps signs, and therefore trends.
+"""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from plainfit.expression import Call
+from plainfit.fitting.equations.auto.features import ONE, Feature, Features
+
+
+class Shape(IntEnum):
+    LINE = 0  # z
+    HINGE = 1  # max(0, z)
+    GROWTH = 2  # exp(z), which is a power of an input whose logarithm is in z
+    STEP = 3  # 1 + tanh(z)
+    BELL = 4  # exp(-z^2)
+
+
+class Factor(NamedTuple):
+    """A shape of z, the sum of slope times feature. A line or a hinge has a single input."""
+
+    shape: Shape
+    slopes: Mapping[int, float]
+
+
+# A term's first factor is its weight. The first term is the constant, which has no other.
+Term = tuple[Factor, ...]
+Terms = tuple[Term, ...]
+
+# Rough lengths in a cell formula, which steer the search. The printed length is what is enforced.
+_NUMBER_LENGTH = 6
+OVERHEAD = 10  # added to every move's length, so that the shortest do not always win
+_SHAPE_LENGTHS = {Shape.LINE: -3, Shape.HINGE: 1, Shape.GROWTH: 4, Shape.STEP: 11, Shape.BELL: 17}
+_FORM_LENGTHS = {"plain": 0, "ln": 4, "sqrt": 6}
+
+
+def reference_for(feature: Feature) -> str:
+    """As long a cell reference as is usual. A flag may be a test for a category."""
+    return '(TRIM($B$12)="a category")' if feature.is_flag else "$B$12"
+
+
+def weight(value: float) -> Factor:
+    return Factor(Shape.LINE, {ONE: value})
+
+
+def line(feature: int) -> Factor:
+    return Factor(Shape.LINE, {feature: 1.0, ONE: 0.0})
+
+
+def is_linear(term: Term) -> bool:
+    return len(term) == 2 and term[1].shape == Shape.LINE
+
+
+def constants_in(terms: Terms) -> int:
+    """How many numbers the printed equation has: a line's or a hinge's slope joins the weight."""
+    return sum(
+        1
+        if is_linear(term)
+        else 1 + sum(len(f.slopes) - (f.shape <= Shape.HINGE) for f in term[1:])
+        for term in terms
+    )
+
+
+class Rules:
+    """What each part costs, and which signs the trends allow."""
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self.two_valued = {number for number, feature in features.items() if feature.levels}
+        self.trends = [0, *(feature.trend for feature in features.values())]
+        self.monotone = any(self.trends)
+        self.lengths = [_NUMBER_LENGTH] + [
+            _NUMBER_LENGTH + 1 + len(reference_for(feature)) + _FORM_LENGTHS[feature.form]
+            + 8 * isinstance(feature.argument, Call)
+            for feature in features.values()
+        ]  # fmt: skip
+
+    def factor_length(self, factor: Factor) -> int:
+        return _SHAPE_LENGTHS[factor.shape] + sum(self.lengths[f] for f in factor.slopes)
+
+    def term_length(self, term: Term) -> int:
+        if is_linear(term):
+            return self.factor_length(term[1]) - 2
+        return _NUMBER_LENGTH + sum(map(self.factor_length, term[1:]))
+
+    def length(self, terms: Terms) -> int:
+        return sum(map(self.term_length, terms))
+
+    def signs(self, term: Term) -> list[int]:
+        """The sign that each of the term's slopes must keep, or 0 where it is free."""
+        trends = [self.trends[feature] for factor in term[1:] for feature in factor.slopes]
+        sign = any(trends) * (1 if term[0].slopes[ONE] > 0 else -1)
+        return [sign, *(sign * trend for trend in trends)]
+
+    def is_dead(self, term: Term) -> bool:
+        """Whether one of its hinges is 0 for every input that the checks accept."""
+        return any(
+            all(slope * end + slopes[ONE] <= 0 for end in self.features[feature].accepted)
+            for shape, slopes in term
+            if shape == Shape.HINGE
+            for feature, slope in slopes.items()
+            if feature != ONE
+        )
+
+    def allows(self, term: Term) -> bool:
+        return self._keeps_trends(term) and not (self.two_valued and self._bends_two_values(term))
+
+    def _bends_two_values(self, term: Term) -> bool:
+        """Two values show no curve, so such an input enters a term once, and as a line."""
+        uses = [(f, shape) for shape, slopes in term for f in slopes if f in self.two_valued]
+        return len(dict(uses)) < len(uses) or any(shape > Shape.HINGE for _, shape in uses)
+
+    def _keeps_trends(self, term: Term) -> bool:
+        if not self.monotone or not (signs := self.signs(term))[0]:
+            return True
+        for shape, slopes in term[1:]:
+            turns = shape == Shape.BELL and any(self.trends[feature] for feature in slopes)
+            if turns or (shape == Shape.LINE and not is_linear(term)):
+                return False
+        values = (slope for factor in term for slope in factor.slopes.values())
+        return all(slope * sign >= 0 for slope, sign in zip(values, signs, strict=True))

@@ -1,0 +1,5 @@
+"""Multi-gene genetic programming: a weighted sum of small evolved trees."""
+
+from plainfit.fitting.equations.genetic.estimator import MultiGeneGP
+
+__all__ = ["MultiGeneGP"]

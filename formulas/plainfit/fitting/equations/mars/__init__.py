@@ -1,0 +1,5 @@
+"""Multivariate adaptive regression splines (Friedman 1991)."""
+
+from plainfit.fitting.equations.mars.estimator import MARS
+
+__all__ = ["MARS"]

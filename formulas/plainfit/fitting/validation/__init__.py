@@ -1,0 +1,1 @@
+"""Holding rows out: folds, scores, intervals and the caution for unusual inputs."""

@@ -1,0 +1,119 @@
+"""A fit and one pass of cross-validation, which supplies its held-out scores and its interval."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from plainfit.expression import Floats, Integers, Mask
+from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.training import Fit, Recipe, check_fittable, fit_rows, scores_of, stored
+from plainfit.fitting.validation.folds import Folds, make_folds
+from plainfit.fitting.validation.intervals import with_interval
+from plainfit.fitting.validation.parallel import check_jobs, run_all
+from plainfit.fitting.validation.unusual import with_unusual_caution
+from plainfit.measures.scores import USEFUL_R2
+from plainfit.model import Model
+from plainfit.progress import report
+
+_STOPPED = "Stopped early, so cross-validation was skipped: no held-out scores and no interval."
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    """`held_out` is each row's raw prediction, in the target's unit, by a fit that never saw it.
+
+    It is None if the user stopped the work before that was known.
+    """
+
+    model: Model
+    held_out: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Raw predictions of rows that the fit did not see, and which its checks would refuse."""
+
+    raw: Floats
+    refused: Mask
+
+
+def fit_validated(
+    dataset: Dataset, recipe: Recipe, name: str, jobs: int | None = None
+) -> Validated:
+    """Fit all the rows, then each fold. By default, only slow fits are spread over the cores."""
+    check_jobs(jobs)
+    check_fittable(dataset, recipe)
+    folds = make_folds(dataset, recipe.seed)
+    recipe.regressor(dataset.inputs)  # so that importing the kind is not timed
+    report(f"Fitting {recipe.kind}")
+    start = time.monotonic()
+    fit = fit_rows(dataset, recipe)
+    seconds = time.monotonic() - start
+    model = fit.model(name)
+    if not fit.interrupted:
+        tasks = [partial(predict_fold, dataset, recipe, rows) for rows in folds.held_out]
+        try:
+            held_out = joined(folds, run_all(tasks, "Cross-validating", jobs, seconds))
+        except KeyboardInterrupt:
+            pass  # the fit itself is finished, and is kept
+        else:
+            return Validated(with_validation(model, dataset, folds, held_out), held_out.raw)
+    return Validated(with_unusual_caution(_noted(model, _STOPPED), dataset.X), None)
+
+
+def fit_without(dataset: Dataset, recipe: Recipe, rows: Integers) -> Fit:
+    """A whole fit, with all its scaling and tuning, that sees nothing of `rows`."""
+    fit = fit_rows(dataset.take(np.delete(np.arange(len(dataset.y)), rows)), recipe)
+    if fit.interrupted:  # the search caught Ctrl-C, and half a search must not be scored
+        raise KeyboardInterrupt
+    return fit
+
+
+def predict_fold(dataset: Dataset, recipe: Recipe, rows: Integers) -> HeldOut:
+    fit, X = fit_without(dataset, recipe, rows), dataset.X[rows]
+    raw = fit.raw(X)
+    return HeldOut(raw, fit.refuses(X, raw))
+
+
+def joined(folds: Folds, parts: Sequence[HeldOut]) -> HeldOut:
+    """The folds' results in the order of the rows."""
+    order = np.argsort(np.concatenate(folds.held_out))
+    return HeldOut(
+        np.concatenate([part.raw for part in parts])[order],
+        np.concatenate([part.refused for part in parts])[order],
+    )
+
+
+def with_validation(model: Model, dataset: Dataset, folds: Folds, held_out: HeldOut) -> Model:
+    """`model` with its held-out scores, its interval and the caution for unusual inputs."""
+    scores = scores_of(dataset, held_out.raw, model.provenance.log_target)
+    provenance = replace(
+        model.provenance,
+        validation=folds.description,
+        held_out_scores=stored(scores | {"refused": float(held_out.refused.sum())}),
+        weaknesses=(*_uselessness(scores["r2"]), *model.provenance.weaknesses),
+    )
+    model = replace(model, provenance=provenance)
+    if undefined := len(dataset.y) - int(scores["rows"]):
+        words = (
+            f"Held-out rows that are not scored, since their fold's fit had no value: {undefined}."
+        )
+        model = _noted(model, words)
+    return with_unusual_caution(with_interval(model, dataset.y, held_out.raw), dataset.X)
+
+
+def _uselessness(r2: float) -> list[str]:
+    if not r2 < USEFUL_R2:
+        return []
+    return [
+        f"Do not rely on this model. On held-out rows it is {'hardly' if r2 > 0 else 'no'} better "
+        f"than always guessing the mean (R² {r2:.2f})."
+    ]
+
+
+def _noted(model: Model, note: str) -> Model:
+    notes = (*model.provenance.notes, note)
+    return replace(model, provenance=replace(model.provenance, notes=notes))

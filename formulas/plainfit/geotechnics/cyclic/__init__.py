@@ -1,0 +1,1 @@
+"""Cyclic laboratory tests, reduced to dissipated energy."""

@@ -1,0 +1,1 @@
+"""Field tests, from whatever file holds them."""

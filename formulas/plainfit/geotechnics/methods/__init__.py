@@ -1,0 +1,1 @@
+"""From a log to factors of safety, settlement and indices."""

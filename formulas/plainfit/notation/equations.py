@@ -1,0 +1,100 @@
+"""A Model from an equation that someone typed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from plainfit.errors import EquationError, OptionError, suggestion
+from plainfit.expression import Node, Symbol, substitute, symbols_in
+from plainfit.expression.names import IDENTIFIER, distinct, symbol_for
+from plainfit.model import Input, Model, Output, Provenance, Step, steps_for
+from plainfit.notation.lines import parse_lines
+from plainfit.notation.paper import LogBase, plain_name
+from plainfit.notation.spreadsheet import parse_excel
+from plainfit.version import __version__
+
+DEFAULT_NAME = "EQUATION"
+
+
+def readable_symbols(names: Sequence[str]) -> list[str]:
+    """Each name as it is, where a model may hold it, and otherwise spelled out."""
+    spelled = [name if IDENTIFIER.fullmatch(name) else symbol_for(name) for name in names]
+    return spelled if len(set(spelled)) == len(spelled) else distinct(spelled)
+
+
+def typed_model(text: str, inputs: Iterable[str], *, log: LogBase | None = None) -> Model:
+    """`inputs` are in argument order. Text that starts with = is read as Excel reads it."""
+    names = list(inputs)
+    if log not in (None, "10", "e"):
+        raise OptionError(f"log must be 10 or e, not {log}.")
+    if text.lstrip().startswith("="):
+        if log == "e":
+            raise OptionError(
+                "In an Excel formula LOG is to base 10. Write LN for the natural one."
+            )
+        labels = [name.replace("$", "") for name in names]
+        lines = {distinct(["result"], labels)[0]: _excel_formula(text, labels)}
+    else:
+        labels, lines = list(map(plain_name, names)), parse_lines(text, names, log=log)
+    if len(set(labels)) < len(labels):
+        raise OptionError("One input has been given two ranges.")
+    _check_ranges_cover(lines, labels)
+    every = [*labels, *lines]
+    symbols = dict(zip(every, readable_symbols(every), strict=True))
+    renamed = {name: Symbol(symbol) for name, symbol in symbols.items()}
+    steps = {name: Step(symbols[name], substitute(node, renamed)) for name, node in lines.items()}
+    result, unused = _result_of(steps)
+    return Model(
+        name=DEFAULT_NAME,
+        description=f"A typed equation for {result}.",
+        inputs=tuple(Input(symbol=symbols[label], label=label) for label in labels),
+        steps=tuple(steps_for(list(steps.values()), [symbols[result]])),
+        output=Output(symbol=symbols[result], label=result),
+        provenance=Provenance(
+            version=__version__,
+            notes=(f"{result} does not use {', '.join(unused)}.",) if unused else (),
+        ),
+    )
+
+
+def _excel_formula(text: str, inputs: Sequence[str]) -> Node:
+    by_case = {name.lower(): name for name in inputs}
+    if len(by_case) < len(inputs):
+        raise OptionError("Excel ignores case, so two of these ranges are for the same name.")
+
+    def resolve(reference: str) -> Node:
+        if ":" in reference:
+            raise EquationError(
+                f"{reference} is a range of cells. List its cells, or audit the workbook itself "
+                "with --cell."
+            )
+        name = reference.replace("$", "")
+        return Symbol(by_case.get(name.lower(), name))
+
+    return parse_excel(text, resolve)
+
+
+def _check_ranges_cover(lines: Mapping[str, Node], inputs: Sequence[str]) -> None:
+    known = {*inputs, *lines}
+    used = dict.fromkeys(name for node in lines.values() for name in symbols_in(node))
+    if missing := [name[:40] for name in used if name not in known]:
+        first = missing[0]
+        is_product = any(first[:n] in known and first[n:] in known for n in range(len(first)))
+        hint = " Put * or a space inside a product." if is_product else suggestion(first, known)
+        listed = ", ".join(missing[:12])
+        raise OptionError(f"Give a range for {listed}, like --range {first}=0:10.{hint}")
+    if not inputs:
+        raise EquationError("The equation has no inputs, so there is nothing to audit.")
+
+
+def _result_of(steps: Mapping[str, Step]) -> tuple[str, list[str]]:
+    """The line that no other uses, and the lines that it does not need.
+
+    Where several are unused, it is the one that draws on most, or else the last.
+    """
+    ordered = list(steps.values())
+    read = {name for step in ordered for name in symbols_in(step.expression)}
+    unread = [name for name, step in steps.items() if step.name not in read][::-1]
+    if len(unread) > 50:
+        raise EquationError("The lines are not one equation: most are not used by any other.")
+    needs = {name: {s.name for s in steps_for(ordered, [steps[name].name])} for name in unread}
+    result = max(unread, key=lambda name: len(needs[name]))
+    return result, [name for name, step in steps.items() if step.name not in needs[result]]

@@ -1,0 +1,1 @@
+"""A workbook in memory, and how it is calculated, recorded and written."""

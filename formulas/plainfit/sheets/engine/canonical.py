@@ -1,0 +1,116 @@
+"""Comparing formulas, whichever program last spelled them."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from openpyxl.utils import column_index_from_string
+
+from plainfit.expression import format_number
+from plainfit.expression.parse import NUMBER
+from plainfit.notation.spreadsheet import FILE_PREFIX
+
+_QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
+_CELL = r"(\$?[A-Z]{1,3})(\$?[0-9]+)(?![\w(!.])"
+_REFERENCE = re.compile(
+    rf"""(?:('(?:[^']|'')*'|[\w.]+)!)?(?<![\w.$]){_CELL}(?::{_CELL})?|{_QUOTED}"""
+)
+_RELATIVE_ROW = re.compile(rf"(?<![\w.$])\$?[A-Z]{{1,3}}([0-9]+)(?![\w(!.])|{_QUOTED}")
+_TOKEN = re.compile(rf"{_QUOTED}|{NUMBER}|[\w$.]+|\S")
+_SAME_CELL_TWICE = re.compile(r"(?<![\w$])(\$?[A-Z]+\$?[0-9]+):\1(?![0-9])")
+# LibreOffice saves a small number in a formula to 20 decimals, which can be under 15 digits.
+_HALF_LAST_PLACE, _SMALLEST_IN_DECIMALS = 0.51e-20, 1e-15
+_CONTEXT = 4  # tokens on each side of a difference
+_LONGEST_EXCERPT = 120
+
+
+class FilledDown:
+    """A formula as it reads when copied to other rows of its column."""
+
+    def __init__(self, text: str, row: int) -> None:
+        self.offsets: dict[int, int] = {}  # from the row, to a place in the pattern
+        pieces, start = [], 0
+        text = text.replace("{", "{{").replace("}", "}}")
+        for found in _RELATIVE_ROW.finditer(text):
+            if found[1]:
+                place = self.offsets.setdefault(int(found[1]) - row, len(self.offsets))
+                pieces += [text[start : found.start(1)], f"{{{place}}}"]
+                start = found.end(1)
+        self.pattern = "".join([*pieces, text[start:]])
+
+    def at(self, row: int) -> str:
+        return self.pattern.format(*[str(row + offset) for offset in self.offsets])
+
+
+def areas_read(text: str, rows: int) -> Iterator[tuple[str, int, int, int, int]]:
+    """Sheet ("" for its own), top, left, bottom and right, from 0, if filled down so many rows."""
+    for found in _REFERENCE.finditer(text):
+        sheet, left, top, right, bottom = found.groups()
+        if left:
+            right, bottom = right or left, bottom or top
+            first, last = (column_index_from_string(c.lstrip("$")) - 1 for c in (left, right))
+            reach = int(bottom.lstrip("$")) - 1 + (0 if bottom.startswith("$") else rows - 1)
+            yield _unquoted(sheet or ""), int(top.lstrip("$")) - 1, first, reach, last
+
+
+def _unquoted(sheet: str) -> str:
+    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+
+
+def _meaning(token: str) -> str | float:
+    if token.startswith('"'):
+        return token
+    if re.fullmatch(NUMBER, token):
+        return float(format_number(float(token)))
+    return _unquoted(token).upper()
+
+
+def _tokens(formula: str) -> list[str]:
+    """LibreOffice writes TRUE as TRUE(), and A1:A1 as A1."""
+    tokens = _TOKEN.findall(_SAME_CELL_TWICE.sub(r"\1", formula))
+    kept: list[str] = []
+    for token in tokens:
+        kept.append(token if token.startswith('"') else FILE_PREFIX.sub("", token))
+        if kept[-2:] == ["(", ")"] and kept[-3:][0].upper() in ("TRUE", "FALSE"):
+            del kept[-2:]
+    return kept
+
+
+def difference(expected: str, found: str) -> tuple[str, str] | None:
+    """The part of each formula where they differ; None if only their spelling does."""
+    if expected == found:
+        return None
+    sides = [_tokens(expected), _tokens(found)]
+    meanings = [list(map(_meaning, tokens)) for tokens in sides]
+    before = _shared(*meanings)
+    if before == len(meanings[0]) == len(meanings[1]):
+        return None
+    after = _shared(*(tokens[before:][::-1] for tokens in meanings))
+    first, second = (_excerpt(tokens, before, after) for tokens in sides)
+    return first, second
+
+
+def _agree(first: str | float, second: str | float) -> bool:
+    if isinstance(first, str) or isinstance(second, str):
+        return first == second
+    is_rounded = abs(first - second) <= _HALF_LAST_PLACE and second >= _SMALLEST_IN_DECIMALS
+    return first == second or is_rounded
+
+
+def _shared(first: list[str | float], second: list[str | float]) -> int:
+    return sum(takewhile(bool, map(_agree, first, second)))
+
+
+def _excerpt(tokens: list[str], before: int, after: int) -> str:
+    whole = "=" + "".join(tokens)
+    if len(whole) <= _LONGEST_EXCERPT / 2:
+        return whole
+    start, end = max(0, before - _CONTEXT), len(tokens) - max(0, after - _CONTEXT)
+    part = "".join(tokens[start:end])
+    is_cut = end < len(tokens) or len(part) > _LONGEST_EXCERPT
+    return f"{'…' if start else '='}{part[:_LONGEST_EXCERPT]}{'…' * is_cut}"
+
+
+def shown(formula: str) -> str:
+    """The start of a formula, for a message."""
+    return _excerpt(_tokens(formula), 0, 0)

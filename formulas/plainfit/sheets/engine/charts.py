@@ -1,0 +1,122 @@
+"""Native charts, described as data so that a figure can be drawn from the same description."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from plainfit.printing.excel.formula import printable
+from plainfit.sheets.engine.book import Area
+from plainfit.sheets.engine.styles import GREY, PALETTE, RULE
+
+PIXELS_IN_A_ROW = 20
+
+
+@dataclass(frozen=True)
+class Series:
+    """On a bar or column chart, `x` holds the categories. No name keeps it out of the legend."""
+
+    name: str
+    x: Area
+    y: Area
+    look: Literal["points", "rings", "line", "dashed", "line and points"] = "points"
+    colour: str = ""  # by default, the next of the palette
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str = ""
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+    reverse: bool = False  # depth runs downwards, and the other axis then sits on top
+    number_format: str = "General"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    """`x` is the axis of a series' x, also on a bar chart, where it is drawn upright."""
+
+    title: str
+    series: Sequence[Series]
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    kind: Literal["scatter", "bar", "column"] = "scatter"
+    size: tuple[int, int] = (480, 320)  # pixels
+
+    @property
+    def rows(self) -> int:
+        """How many rows of ordinary height it covers."""
+        return -(-self.size[1] // PIXELS_IN_A_ROW)
+
+    def colour(self, index: int) -> str:
+        return self.series[index].colour or PALETTE[index % len(PALETTE)]
+
+
+def _text(words: str) -> str:
+    # XlsxWriter takes a name such as Sheet!A1 for a reference, unless a zero-width space breaks it.
+    return printable(words).replace("!", "!\u200b").replace("=", "\u200b=", words.startswith("="))
+
+
+def _font(size: int, bold: bool = False) -> dict[str, Any]:
+    return {"name": "Calibri", "size": size, "bold": bold, "color": "#262626" if bold else GREY}
+
+
+def _axis_options(axis: Axis, gridlines: bool) -> dict[str, Any]:
+    return {
+        "name": _text(axis.title),
+        "name_font": _font(9),
+        "num_font": _font(9),
+        "num_format": axis.number_format,
+        "min": axis.low,
+        "max": axis.high,
+        "log_base": 10 if axis.log else None,
+        "reverse": axis.reverse,
+        "label_position": "low",
+        "line": {"color": RULE},
+        "major_gridlines": {"visible": gridlines, "line": {"color": "#E7E7E7", "width": 0.5}},
+    }
+
+
+def _series_options(chart: Chart, index: int) -> dict[str, Any]:
+    series, colour = chart.series[index], chart.colour(index)
+    options: dict[str, Any] = {
+        "name": _text(series.name) or " ",
+        "categories": [series.x.sheet.name, *series.x.corners],
+        "values": [series.y.sheet.name, *series.y.corners],
+    }
+    if chart.kind != "scatter":
+        return options | {"fill": {"color": colour}, "gap": 60}
+    dashed = series.look == "dashed"
+    line = {
+        "color": colour,
+        "width": 1 if dashed else 1.5,
+        "dash_type": "dash" if dashed else "solid",
+    }
+    fill = {"none": True} if series.look == "rings" else {"color": colour}
+    shape = "diamond" if series.look == "rings" else "circle"
+    marker = {"type": shape, "size": 5, "fill": fill, "border": {"color": colour}}
+    return options | {
+        "line": {"none": True} if series.look in ("points", "rings") else line,
+        "marker": {"type": "none"} if series.look in ("line", "dashed") else marker,
+    }
+
+
+def native_chart(workbook: Any, chart: Chart) -> Any:
+    """`chart` as an XlsxWriter chart."""
+    subtype = {"subtype": "straight_with_markers"} if chart.kind == "scatter" else {}
+    native = workbook.add_chart({"type": chart.kind} | subtype)
+    for index in range(len(chart.series)):
+        native.add_series(_series_options(chart, index))
+    x, y = _axis_options(chart.x, chart.kind == "scatter"), _axis_options(chart.y, True)
+    if chart.kind == "bar":  # XlsxWriter names a bar chart's axes by where they are drawn
+        x, y = y, x
+    native.set_x_axis(x)
+    native.set_y_axis(y)
+    native.set_title({"name": _text(chart.title), "name_font": _font(11, bold=True)})
+    unnamed = [index for index, series in enumerate(chart.series) if not series.name]
+    legend = {"position": "bottom", "font": _font(9), "delete_series": unnamed}
+    native.set_legend(legend if len(chart.series) - len(unnamed) > 1 else {"none": True})
+    native.set_size({"width": chart.size[0], "height": chart.size[1]})
+    native.set_chartarea({"border": {"color": RULE}})
+    native.show_na_as_empty_cell()
+    return native

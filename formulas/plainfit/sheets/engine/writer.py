@@ -1,0 +1,152 @@
+"""A calculated Book as the bytes of an .xlsx file."""
+
+import io
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import CellFormulaTuple, Worksheet
+
+from plainfit.printing.excel.formula import printable
+from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.book import DEFAULT_WIDTH, Book, Cell, Sheet
+from plainfit.sheets.engine.charts import native_chart
+from plainfit.version import __version__
+
+_A4 = 9
+_ARRAY = "\x00"  # marks a formula that is to be stored as an array formula
+_MAX_ROW_HEIGHT = 409
+_MAX_LIST = 255  # characters in a drop-down list
+
+
+class _Worksheet(Worksheet):  # type: ignore[misc]
+    def write_verbatim(self, row: int, column: int, formula: str, look: Any, value: Any) -> None:
+        # write_formula searches for new functions to add prefixes to: slowly, and inside text too.
+        self._check_dimensions(row, column)
+        self.table[row][column] = CellFormulaTuple(formula, look, value)
+
+    def _xml_formula_element(self, formula: str, result: Any, attributes: Any) -> None:
+        # Without its type, a result of "" is read as a missing value.
+        typed = [*attributes, ("t", "str")] if result == "" else attributes
+        if not formula.startswith(_ARRAY):
+            super()._xml_formula_element(formula, result, typed)
+            return
+        self._xml_start_tag("c", typed)
+        self._write_cell_array_formula(formula.removeprefix(_ARRAY), dict(attributes)["r"])
+        self._write_cell_value(result)
+        self._xml_end_tag("c")
+
+
+class _Workbook(Workbook):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, book: Book) -> None:
+        super().__init__(file, {"in_memory": True})
+        self.book = book
+        self.known_formats: dict[object, Any] = {}
+
+    def format_for(self, style: styles.Style) -> Any:
+        # Most cells share one style object, which the book keeps alive.
+        if id(style) not in self.known_formats:
+            key = frozenset(style.items())
+            if key not in self.known_formats:
+                self.known_formats[key] = self.add_format(style)
+            self.known_formats[id(style)] = self.known_formats[key]
+        return self.known_formats[id(style)]
+
+    def _write_defined_name(self, defined_name: list[Any]) -> None:
+        # XlsxWriter has no public way to give a name its comment, which is Excel's help text.
+        ours = self.book.names.get(defined_name[0].lower())
+        if ours and ours.comment:
+            attributes = [("name", ours.name), ("comment", ours.comment)]
+            self._xml_data_element("definedName", ours.formula, attributes)
+        else:
+            super()._write_defined_name(defined_name)
+
+
+def to_xlsx(book: Book, extra_sheets: Sequence[Sheet] = ()) -> bytes:
+    file = io.BytesIO()
+    with _Workbook(file, book) as workbook:
+        about = f"Written by plainfit {__version__}"
+        workbook.set_properties({"title": printable(book.title), "comments": about})
+        for sheet in (*book.sheets, *extra_sheets):
+            worksheet = workbook.add_worksheet(sheet.name, worksheet_class=_Worksheet)
+            _set_up(worksheet, sheet)
+            for (row, column), cell in sheet.cells.items():
+                _write(worksheet, row, column, cell, workbook.format_for(cell.style))
+            _decorate(workbook, worksheet, sheet)
+        for name in book.names.values():
+            workbook.define_name(name.name, name.formula)
+    return file.getvalue()
+
+
+def _write(worksheet: Any, row: int, column: int, cell: Cell, look: Any) -> None:
+    if cell.span > 1:
+        worksheet.merge_range(row, column, row, column + cell.span - 1, "", look)
+    if cell.formula:
+        # Otherwise IronCalc reads SUMPRODUCT(EXP(-POWER(range,2))) as the first row's term alone.
+        is_array = "SUMPRODUCT(" in cell.formula.text and cell.span == 1
+        worksheet.write_verbatim(
+            row, column, _ARRAY * is_array + cell.formula.text, look, cell.value
+        )
+    elif cell.value is None:
+        worksheet.write_blank(row, column, None, look)
+    elif isinstance(cell.value, str):
+        # XlsxWriter writes a string of the form <r>...</r> as raw XML.
+        text = cell.value + " " if cell.value.endswith("</r>") else cell.value
+        worksheet.write_string(row, column, text, look)
+    elif isinstance(cell.value, bool):
+        worksheet.write_boolean(row, column, cell.value, look)
+    else:
+        worksheet.write_number(row, column, cell.value, look)
+
+
+def _set_up(worksheet: Any, sheet: Sheet) -> None:
+    if sheet.hidden:
+        worksheet.hide()
+    worksheet.hide_gridlines(2)
+    worksheet.set_paper(_A4)
+    worksheet.fit_to_pages(1, 0)
+    worksheet.set_margins(0.6, 0.6, 0.7, 0.7)
+    worksheet.set_footer(f"&L&8&F, &A&C&8plainfit {__version__}&R&8Page &P of &N")
+    worksheet.set_h_pagebreaks(sheet.page_breaks)
+    if sheet.landscape:
+        worksheet.set_landscape()
+    if sheet.freeze:
+        worksheet.freeze_panes(*sheet.freeze)
+    if sheet.repeated_row is not None:
+        worksheet.repeat_rows(sheet.repeated_row)
+    if sheet.print_to:
+        worksheet.print_area(0, 0, *sheet.print_to)
+    for column in range(1 + max([0, *sheet.widths, *(column for _, column in sheet.cells)])):
+        worksheet.set_column(column, column, sheet.widths.get(column, DEFAULT_WIDTH))
+    for row, height in (_fitted_heights(sheet) | sheet.heights).items():
+        worksheet.set_row(row, height)
+
+
+def _fitted_heights(sheet: Sheet) -> dict[int, float]:
+    """Heights for rows with wrapped text, which LibreOffice does not fit on opening."""
+    heights: dict[int, float] = {}
+    for (row, column), cell in sheet.cells.items():
+        if isinstance(cell.value, str) and cell.value and cell.style.get("text_wrap"):
+            width = sum(sheet.widths.get(column + n, DEFAULT_WIDTH) for n in range(cell.span))
+            monospaced = cell.style.get("font_name") == styles.CODE["font_name"]
+            characters = max(1, int(width * (0.95 if monospaced else 1.12)))
+            if len(cell.value) > characters or "\n" in cell.value:
+                lines = sum(len(textwrap.wrap(s, characters)) or 1 for s in cell.value.split("\n"))
+                lines += bool(cell.formula and cell.span == 1)  # a status may grow
+                heights[row] = min(_MAX_ROW_HEIGHT, max(heights.get(row, 0), 13.0 * lines + 2))
+    return heights
+
+
+def _decorate(workbook: Any, worksheet: Any, sheet: Sheet) -> None:
+    for area, rule in sheet.conditional_formats:
+        look = {"format": workbook.add_format(rule["format"])} if "format" in rule else {}
+        worksheet.conditional_format(*area.corners, rule | look)
+    for area, choices in sheet.choices:
+        listed = ",".join(choices)
+        plain = printable(listed) == listed and '"' not in listed
+        if plain and len(listed) <= _MAX_LIST and listed.count(",") < len(choices):
+            worksheet.data_validation(*area.corners, {"validate": "list", "source": list(choices)})
+    for row, column, chart in sheet.charts:
+        options = {"object_position": 2, "description": printable(chart.title), "x_offset": 2}
+        worksheet.insert_chart(row, column, native_chart(workbook, chart), options)

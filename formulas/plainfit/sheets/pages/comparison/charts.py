@@ -1,0 +1,191 @@
+"""The charts of a comparison's errors. A model keeps its colour from chart to chart."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from typing import Literal
+
+import numpy as np
+
+from plainfit.assessment.comparison.candidates import SettingPoint
+from plainfit.assessment.comparison.standings import CROSS_VALIDATION, TEST, TRAIN, Part, Standings
+from plainfit.expression import Floats
+from plainfit.measures import ratios
+from plainfit.measures.scores import lognormal
+from plainfit.sheets.engine.charts import Axis, Chart, Series
+from plainfit.sheets.engine.layout import ChartData, spanning
+from plainfit.sheets.engine.styles import GREY, PALETTE
+from plainfit.sheets.pages.explain import CHART_SIZE, WIDE
+
+_SMALL = (400, 320)
+_MOST_POINTS = 1000
+_RATIO = "Predicted / measured"
+_PART_COLOURS = {TRAIN: PALETTE[0], TEST: PALETTE[1], CROSS_VALIDATION: PALETTE[2]}
+
+
+def model_colours(standings: Standings) -> dict[str, str]:
+    return dict(zip(standings.names, cycle(PALETTE)))
+
+
+def scored_quantity(standings: Standings) -> str:
+    target = standings.study.dataset.target
+    return f"log10 of {target.heading}" if standings.study.log_target else target.heading
+
+
+def _thinned(values: Floats) -> Floats:
+    return values[:: max(1, -(-len(values) // _MOST_POINTS))]
+
+
+def _line(data: ChartData, name: str, x: Floats, y: Floats, colour: str = "") -> Series:
+    """In a colour, or else a dashed guide."""
+    areas = data.add(f"{name or 'Guide'}: x", x), data.add(f"{name or 'Guide'}: y", y)
+    return Series(name, *areas, "line" if colour else "dashed", colour or GREY)
+
+
+def error_bars(data: ChartData, standings: Standings) -> Chart:
+    names = data.add("Model", standings.names)
+    series = [
+        Series(
+            part.title,
+            names,
+            data.add(
+                f"{part.title} RMSE", (standings.scores(n, key)["rmse"] for n in standings.names)
+            ),
+            colour=_PART_COLOURS[key],
+        )
+        for key, part in standings.parts.items()
+    ]
+    errors = [s["rmse"] for part in standings.parts.values() for s in part.scores.values()]
+    # A model twice as bad as the mean of the data is lost anyway, and must not flatten the rest.
+    highest = 2 * max(float(standings.ranked_on.measured.std()), float(np.median(errors)))
+    title, axis = "RMSE of each model", Axis(f"RMSE of {scored_quantity(standings)}", low=0)
+    if max(errors) > 1.5 * highest:
+        axis = spanning(f"{axis.title}; taller bars are cut", np.array([0, highest]))
+    return Chart(title=title, series=series, y=axis, kind="column", size=WIDE)
+
+
+def _shown_parts(standings: Standings, name: str) -> list[Part]:
+    parts = (standings.parts.get(key) for key in dict.fromkeys([TRAIN, standings.ranked_on.key]))
+    return [part for part in parts if part and name in part.predicted]
+
+
+def _points(data: ChartData, label: str, part: Part, x: Floats, y: Floats) -> Series:
+    areas = (data.add(f"{label}, {part.title}: {n}", _thinned(v)) for n, v in (("x", x), ("y", y)))
+    look: Literal["points", "rings"] = "points" if part.key == TRAIN else "rings"
+    return Series(part.title, next(areas), next(areas), look, _PART_COLOURS[part.key])
+
+
+def agreement(data: ChartData, standings: Standings, name: str) -> Chart:
+    parts, title = _shown_parts(standings, name), f"{name}: predicted against measured"
+    drawn = np.concatenate([v for part in parts for v in (part.measured, part.predicted[name])])
+    quantity, axis = scored_quantity(standings), spanning("", drawn)
+    ends = np.array([drawn.min(), drawn.max()] if axis.low is None else [axis.low, axis.high])
+    series = [_points(data, name, part, part.measured, part.predicted[name]) for part in parts]
+    series.append(_line(data, "Equal", ends, ends, GREY))
+    for label, ratio in (("±20 %", 1.2), ("", 0.8)):
+        band = ends + np.log10(ratio) if standings.study.log_target else ends * ratio
+        series.append(_line(data, label, ends, band))
+    x, y = (Axis(f"{word} {quantity}", axis.low, axis.high) for word in ("Measured", "Predicted"))
+    return Chart(title=title, series=series, x=x, y=y, size=_SMALL)
+
+
+def relative_error(data: ChartData, standings: Standings, name: str) -> Chart:
+    parts, series = _shown_parts(standings, name), []
+    for part in parts:
+        rows = (part.measured != 0) | part.log
+        across, predicted = part.measured[rows], part.predicted[name][rows]
+        ratio = ratios(across, predicted, log=True) if part.log else predicted / across
+        series.append(_points(data, f"{name} error", part, across, 100 * (ratio - 1)))
+    measured = np.concatenate([part.measured for part in parts])
+    x = spanning(f"Measured {scored_quantity(standings)}", measured)
+    y = Axis("(Predicted − measured) / measured, %")
+    return Chart(title=f"{name}: relative error", series=series, x=x, y=y, size=_SMALL)
+
+
+def _ratios(standings: Standings) -> dict[str, Floats]:
+    part = standings.ranked_on
+    return {name: ratios(part.measured, v, log=part.log) for name, v in part.predicted.items()}
+
+
+def _ratio_axis(ratio: Floats) -> Axis:
+    """Holds ±20 % and the bulk of the ratios. One measured near zero must not flatten the rest."""
+    low, high = np.clip(np.percentile(ratio, [1, 99], method="nearest"), -1, 4)
+    return spanning(_RATIO, np.array([min(low, 0.7), max(high, 1.3)]))
+
+
+def _density(
+    data: ChartData, name: str, ratio: Floats, axis: Axis, colour: str
+) -> Iterator[Series]:
+    fitted = lognormal(ratio)
+    if fitted and fitted[0].stdev > 1e-6:
+        distribution, share = fitted
+        even = np.linspace(max(axis.low or 0, 0.01), axis.high or 2, 60)
+        peak = np.exp(distribution.mean + distribution.stdev * np.linspace(-3, 3, 25))
+        x = np.union1d(even, peak[(peak > even[0]) & (peak < even[-1])])
+        density = share * np.array([distribution.pdf(value) for value in np.log(x)]) / x
+        yield _line(data, name, x, density, colour)
+
+
+def _band(data: ChartData, series: Sequence[Series]) -> list[Series]:
+    """Upright guides at 0.8 and 1.2, as tall as the series."""
+    heights = [value for each in series for value in each.y.values() if isinstance(value, float)]
+    y = np.array([0, max(heights, default=1.0)])
+    return [_line(data, label, np.full(2, x), y) for label, x in (("±20 %", 0.8), ("", 1.2))]
+
+
+def histogram(data: ChartData, standings: Standings, name: str) -> Chart:
+    ratio = _ratios(standings)[name]
+    axis = _ratio_axis(ratio)
+    bins = int(np.clip(2 * len(ratio) ** 0.5, 8, 30))
+    counts, edges = np.histogram(ratio, bins, (axis.low or 0, axis.high or 2))
+    heights = counts / (len(ratio) * np.diff(edges))
+    # Outlines on a scatter chart, because a column chart cannot share its axis with a curve.
+    outline = np.column_stack([0 * heights, heights, heights, 0 * heights]).ravel()
+    x = np.column_stack([edges[:-1], edges[:-1], edges[1:], edges[1:]]).ravel()
+    series = [
+        _line(data, standings.ranked_on.title, x, outline, _PART_COLOURS[standings.ranked_on.key])
+    ]
+    series += _density(data, "Lognormal", ratio, axis, "#000000")
+    beyond = len(ratio) - counts.sum()
+    axis = Axis(f"{_RATIO} ({beyond} off the scale)", axis.low, axis.high) if beyond else axis
+    series += _band(data, series)
+    title = f"{name}: histogram of the ratio"
+    return Chart(title=title, series=series, x=axis, y=Axis("Density", low=0), size=_SMALL)
+
+
+def ratio_charts(data: ChartData, standings: Standings) -> list[Chart]:
+    """Cumulative probability and lognormal density on the ranked rows, with every model on each."""
+    by_name, colours = _ratios(standings), model_colours(standings)
+    axis = _ratio_axis(np.concatenate(list(by_name.values())))
+    cumulative, densities = list[Series](), list[Series]()
+    for name, ratio in by_name.items():
+        probability = 100 * np.arange(1, len(ratio) + 1) / (len(ratio) + 1)  # Eq. 11
+        x, y = _thinned(np.sort(ratio)), _thinned(probability)
+        cumulative.append(_line(data, name, x, y, colours[name]))
+        densities += _density(data, name, ratio, axis, colours[name])
+    charts = [
+        ("Cumulative probability", cumulative, Axis("Cumulative probability, %", 0, 100)),
+        ("Lognormal density", [*densities, *_band(data, densities)], Axis("Density", low=0)),
+    ]
+    return [
+        Chart(title=f"{title} of the ratio", series=series, x=axis, y=y_axis, size=(570, 480))
+        for title, series, y_axis in charts
+    ]
+
+
+def setting_chart(data: ChartData, name: str, points: Sequence[SettingPoint]) -> Chart:
+    setting, values = points[0].setting, [point.value for point in points]
+    numeric = all(isinstance(value, int | float) for value in values)
+    x = data.add(f"{name}: {setting}", values if numeric else map(str, values))
+    errors = {"Fitted": [p.fitted for p in points], "Held out": [p.held_out for p in points]}
+    series = [
+        Series(label, x, data.add(label, (s["rmse"] for s in scores)), "line and points", colour)
+        for (label, scores), colour in zip(errors.items(), PALETTE[0:3:2], strict=True)
+    ]
+    return Chart(
+        title=f"{name}: error against {setting}",
+        series=series,
+        x=Axis(setting, log=numeric and 0 < 50 * min(values) < max(values)),
+        y=Axis("RMSE", low=0),
+        kind="scatter" if numeric else "column",
+        size=CHART_SIZE,
+    )

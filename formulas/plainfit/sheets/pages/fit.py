@@ -1,0 +1,216 @@
+"""The Fit sheet: the data with live predictions, residuals and scores, and their chart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from plainfit.assessment.explanation.cases import as_case
+from plainfit.expression import Floats
+from plainfit.fitting.data.dataset import Dataset
+from plainfit.measures import MEASURES, on_scale
+from plainfit.model import Model
+from plainfit.printing.summary import scored_quantity
+from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.book import Area, Book, Formula, Sheet, address
+from plainfit.sheets.engine.charts import Axis, Chart, Series
+from plainfit.sheets.engine.layout import column_width, heading_for
+from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.rows import RowCalculation
+from plainfit.sheets.engine.scores import ratio_formula, score_formulas
+from plainfit.tables import CellProblem
+
+MAX_ROWS = 10_000
+# Rows of data times numbers in the constants: about ten seconds of recalculation in LibreOffice.
+_MAX_WORK = 150_000_000
+_FEWEST_ROWS = 100
+_SCORES = ("rows", "r", "r2", "rmse", "mae", "max_error", "ratio_mean", "ratio_sd", "within_20")
+_PAIRED = "Measured, where held-out has a value"
+_CHART_COLUMN, _PAGE_COLUMNS, _TOP = 6, 12, 26
+
+
+def _shown_rows(model: Model, count: int) -> list[int]:
+    constants = sum(table.values.size for table in model.tables.values())
+    most = min(MAX_ROWS, max(_FEWEST_ROWS, _MAX_WORK // max(1, constants)))
+    return [int(row) for row in np.linspace(0, count - 1, min(count, most)).round()]
+
+
+def write_fit(book: Book, live: LiveModel, dataset: Dataset, held_out: Floats | None) -> None:
+    model, sheet = live.model, book.sheet("Fit", landscape=True)
+    shown = _shown_rows(model, len(dataset.y))
+    about = "Training predictions are live. "
+    if held_out is not None:
+        about += (
+            "Each held-out prediction is stored: it came from a separate fit that never saw its "
+            f"row. Rows were held out by {model.provenance.validation}. "
+        )
+    about += "Both are the bare equation, before any refusal."
+    if len(shown) < len(dataset.y):
+        about += (
+            f" To stay quick, this sheet shows and scores {len(shown):,} evenly spaced rows of the "
+            f"{len(dataset.y):,}; the Start sheet's scores cover them all."
+        )
+    row = sheet.title(f"Fit of {model.name}", about, _PAGE_COLUMNS)
+    data = _Data(
+        sheet, live, dataset.take(np.array(shown)), None if held_out is None else held_out[shown]
+    )
+    data.write()
+    _write_scores(sheet, row, data)
+    sheet.chart(row, _CHART_COLUMN, _chart(sheet, data))
+    sheet.page_breaks.append(_TOP - 2)
+    sheet.print_to = (_TOP + len(shown) - 1, max(data.last_column, _PAGE_COLUMNS - 1))
+
+
+class _Data:
+    """The table of rows. `columns` has a key for each column after the inputs."""
+
+    def __init__(
+        self, sheet: Sheet, live: LiveModel, dataset: Dataset, held_out: Floats | None
+    ) -> None:
+        self.sheet, self.model, self.dataset, self.held_out = sheet, live.model, dataset, held_out
+        self.log = live.model.provenance.log_target
+        self.parts = ["Training"] if held_out is None else ["Held-out", "Training"]
+        self.labels: dict[str, Any] = {"Row in the file": dataset.row_numbers}
+        if dataset.groups is not None:
+            self.labels[f"{dataset.group_label} "] = dataset.groups
+        if dataset.weights is not None:
+            self.labels["Weight"] = dataset.weights
+        keys = [
+            "Measured",
+            *(f"{p} {what}" for p in self.parts for what in ("prediction", "residual")),
+        ]
+        first = len(self.labels) + len(self.model.inputs)
+        self.last_column = first + len(keys) - 1
+        logs = ["log measured", *(f"{part} log" for part in self.parts)] if self.log else []
+        # The live scores pass over a row only where both of its cells are blank.
+        self.gaps = held_out is not None and not np.isfinite(on_scale(held_out, self.log)).all()
+        working = [*logs, *(f"{part} ratio" for part in self.parts), *[_PAIRED] * self.gaps]
+        beyond = max(self.last_column + 2, _PAGE_COLUMNS + 1)
+        self.columns = {key: n for n, key in (*enumerate(keys, first), *enumerate(working, beyond))}
+        self.calculation = RowCalculation(live, beyond + len(working), checked=False, show=())
+
+    def area(self, key: str) -> Area:
+        return self.sheet.column(self.columns[key], _TOP, len(self.dataset.y))
+
+    def scored(self, part: str) -> tuple[str, str]:
+        """The keys of the measured and predicted values that the scores compare."""
+        measured = "log measured" if self.log else "Measured"
+        predicted = f"{part} log" if self.log else f"{part} prediction"
+        return _PAIRED if self.gaps and part == "Held-out" else measured, predicted
+
+    def write(self) -> None:
+        sheet, model = self.sheet, self.model
+        sheet.section(_TOP - 2, f"Data; {model.output.heading} as measured and predicted")
+        headings = [*self.labels, *(item.heading for item in model.inputs)]
+        sheet.write_row(_TOP - 1, headings, styles.NUMBER_HEADING)
+        for key, column in self.columns.items():
+            look = styles.NUMBER_HEADING if column <= self.last_column else styles.WORKING_HEADING
+            sheet.write(_TOP - 1, column, key, look)
+        sheet.set_widths([12] * _PAGE_COLUMNS)
+        if (groups := self.dataset.groups) is not None:
+            sheet.write(_TOP - 1, 1, headings[1], heading_for(styles.NAME))
+            sheet.widths[1] = column_width(headings[1], groups.tolist())
+        self.calculation.write_headings(sheet, _TOP - 1)
+        sheet.repeated_row = _TOP - 1
+        look = styles.suited_to(
+            float(np.percentile(np.abs(self.dataset.y), 25 if self.log else 75))
+        )
+        for index, known in enumerate(self.calculation.known(self.dataset.X)):
+            self.write_row(index, known, look)
+
+    def write_row(self, index: int, known: dict[str, float], look: styles.Style) -> None:
+        sheet, row, columns = self.sheet, _TOP + index, self.columns
+        for column, label in enumerate(cells[index] for cells in self.labels.values()):
+            sheet.write(row, column, label, styles.NAME if isinstance(label, str) else None)
+        inputs = enumerate(as_case(self.model, self.dataset.X[index]), len(self.labels))
+        arguments = [sheet.write(row, column, value, styles.NUMBER) for column, value in inputs]
+        measured = sheet.write(row, columns["Measured"], self.dataset.y[index], look)
+        live = self.calculation.write(sheet, row, arguments, known=known).raw()
+        if self.log:
+            sheet.write(row, columns["log measured"], Formula(f"LOG10({measured})"), styles.WORKING)
+        predictions: dict[str, float | Formula] = {"Training": live}
+        if self.held_out is not None and np.isfinite(on_scale(self.held_out[index], self.log)):
+            predictions["Held-out"] = self.held_out[index]
+            if self.gaps:
+                scored = address(row, columns[self.scored("Training")[0]])
+                sheet.write(row, columns[_PAIRED], Formula(scored), styles.WORKING)
+        for part, value in predictions.items():
+            predicted = sheet.write(row, columns[f"{part} prediction"], value, look)
+            sheet.write(row, columns[f"{part} residual"], Formula(f"{measured}-{predicted}"), look)
+            ratio = ratio_formula(measured, predicted)
+            sheet.write(row, columns[f"{part} ratio"], ratio, styles.WORKING)
+            if self.log:
+                logarithm = Formula(f"LOG10({predicted})")
+                sheet.write(row, columns[f"{part} log"], logarithm, styles.WORKING)
+
+
+def _write_scores(sheet: Sheet, row: int, data: _Data) -> None:
+    sheet.write(row, 0, f"Scores on {scored_quantity(data.model)}", styles.HEADING, span=3)
+    for offset, key in enumerate(_SCORES, 1):
+        sheet.write(row + offset, 0, MEASURES[key], span=3)
+    error = data.model.provenance.training_scores.get("rmse") or 0
+    for column, part in enumerate(data.parts, 3):
+        sheet.write(row, column, part, styles.NUMBER_HEADING)
+        ranges = (data.area(key).local for key in (*data.scored(part), f"{part} ratio"))
+        formulas = score_formulas(*ranges)
+        look = styles.NUMBER if part == "Training" else styles.RESULT
+        looks = dict.fromkeys(("rmse", "mae", "max_error"), styles.suited_to(error, look))
+        looks |= {"rows": look, "within_20": look | {"num_format": "0%"}}
+        for offset, key in enumerate(_SCORES, 1):
+            sheet.write(
+                row + offset, column, formulas[key], looks.get(key, styles.decimals(3, look))
+            )
+    advice = (
+        "Expect the held-out scores on new tests. The training scores flatter the model, which "
+        "was fitted to those rows. A ratio is predicted over measured"
+    )
+    advice += ", not a ratio of logarithms." if data.log else "."
+    if data.gaps:
+        advice += " A blank held-out prediction had no value, and is not scored."
+    sheet.paragraph(row + len(_SCORES) + 2, advice, 5, styles.NOTE)
+
+
+def _chart(sheet: Sheet, data: _Data) -> Chart:
+    first, measured = data.calculation.next_column + 1, data.area("Measured")
+    slopes = {"Equal": 1.0, "+20 %": 1.2, "−20 %": 0.8}
+    sheet.write_row(_TOP - 1, [f"Chart: {name}" for name in slopes], styles.WORKING_HEADING, first)
+    for row, end in enumerate(("MIN", "MAX"), _TOP):
+        ends = [Formula(f"{slope}*{end}({measured.local})") for slope in slopes.values()]
+        sheet.write_row(row, ends, styles.WORKING, first)
+    equal, above, below = (sheet.column(first + n, _TOP, 2) for n in range(3))
+    points = {
+        "Training": Series(
+            "Training", measured, data.area("Training prediction"), "points", styles.PALETTE[0]
+        )
+    }
+    if "Held-out" in data.parts:
+        points["Held-out"] = Series(
+            "Held-out", measured, data.area("Held-out prediction"), "rings", styles.PALETTE[1]
+        )
+    heading = data.model.output.heading
+    return Chart(
+        title="Predicted against measured",
+        series=[
+            *points.values(),
+            Series("Equal", equal, equal, "line", styles.GREY),
+            Series("±20 %", equal, above, "dashed", styles.GREY),
+            Series("", equal, below, "dashed", styles.GREY),
+        ],
+        x=Axis(f"Measured {heading}", log=data.log),
+        y=Axis(f"Predicted {heading}", log=data.log),
+        size=(520, 400),
+    )
+
+
+def write_left_out(book: Book, problems: Sequence[CellProblem]) -> None:
+    sheet = book.sheet("Left out")
+    sheet.set_widths([12, 28, 20, 40])
+    about = "These cells could not be used, so their rows were left out of the fit."
+    if len(problems) > MAX_ROWS:
+        about += f" The first {MAX_ROWS:,} of {len(problems):,} are listed."
+    top = sheet.title("Rows left out", about, 4)
+    sheet.write_row(top, ["Row in the file", "Column", "Cell", "Reason"], styles.HEADING)
+    sheet.freeze, sheet.repeated_row = (top + 1, 0), top
+    look = styles.TEXT | {"align": "left"}
+    for row, problem in enumerate(problems[:MAX_ROWS], top + 1):
+        sheet.write_row(row, [problem.row, problem.column, problem.text, problem.reason], look)

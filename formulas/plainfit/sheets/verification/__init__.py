@@ -1,0 +1,1 @@
+"""A saved workbook against the record of what was written."""

@@ -1,0 +1,1 @@
+"""Units as people write them: their spellings, their factors, and the headings that state them."""

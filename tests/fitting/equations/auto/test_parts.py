@@ -1,0 +1,141 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import multivariate_normal
+
+from plainfit.expression import format_number, to_text
+from plainfit.fitting.constants import rounded, to_digits
+from plainfit.fitting.equation import Equation
+from plainfit.fitting.equations.auto.covariance import Covariance
+from plainfit.fitting.equations.auto.drafting import Draft, Frame
+from plainfit.fitting.equations.auto.features import ONE, feature_of, standardised
+from plainfit.fitting.equations.auto.refining import Objective, SlopeVector, refine
+from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, line, weight
+
+X = np.random.default_rng(0).uniform([1, 0, 1990, 1e5], [9, 4, 2020, 9e5], (80, 4))
+FORMS = ("ln", "sqrt", "plain", "ln")
+FEATURES = {n + 1: feature_of(X, n, form, 0, floored=False) for n, form in enumerate(FORMS)}
+FRAME = Frame(features=FEATURES, centre=0.0, scale=7.0, exponential=False, clamped=False)
+
+
+def random_terms(seed):
+    random = np.random.default_rng(seed)
+
+    def factor(shape):
+        count = 1 if shape <= Shape.HINGE else random.integers(1, 4)
+        features = random.choice(list(FEATURES), count, replace=False).tolist()
+        features += [ONE] * (shape != Shape.GROWTH)
+        return Factor(shape, {feature: random.normal() / 2 for feature in features})
+
+    products = [[factor(s), factor(Shape(random.integers(5)))] for s in Shape]
+    lines = [[line(feature)] for feature in FEATURES]
+    return tuple((weight(random.normal() / 3), *rest) for rest in [[], *lines, *products])
+
+
+def total(terms):
+    vector = SlopeVector(terms)
+    return vector.evaluate(vector.slopes, standardised(FEATURES, X))[2]
+
+
+def printed(draft, constants):
+    return Equation(method="", steps=draft.filled(constants)).predict(X)
+
+
+@pytest.mark.parametrize("exponential", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_printed_equation_is_the_one_that_was_searched(seed, exponential):
+    terms = random_terms(seed)
+    draft = Draft(terms, replace(FRAME, exponential=exponential))
+    expected = 7 * (np.exp(total(terms)) if exponential else total(terms))
+    assert printed(draft, draft.constants) == pytest.approx(expected, rel=1e-8, abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_keeps_signs_and_predictions_and_no_digit_is_spare(seed):
+    draft = Draft(random_terms(seed), FRAME)
+    exact, constants = printed(draft, draft.constants), rounded(draft, X, 0.01)
+    assert (constants * draft.constants >= 0).all()
+    assert abs(printed(draft, constants) - exact).max() <= 0.01
+    for index in np.flatnonzero(constants):
+        digits = len(format_number(abs(constants[index])).split("e")[0].replace(".", "").strip("0"))
+        shorter = constants.copy()
+        shorter[index] = to_digits(constants[index], digits - 1)
+        if draft.filled(shorter) != draft.filled(constants):  # a dropped term's are not printed
+            assert not abs(printed(draft, shorter) - exact).max() <= 0.01
+
+
+@pytest.mark.parametrize("exponential", [False, True])
+def test_the_jacobian_agrees_with_finite_differences(exponential):
+    terms = random_terms(0)
+    vector = SlopeVector(terms)
+    sample = Objective(standardised(FEATURES, X), np.ones(80), X[:, 0] / 50, exponential)
+    differences = approx_fprime(
+        vector.slopes, lambda slopes: -sample.miss(total(vector.with_slopes(slopes)))[0]
+    )
+    jacobian = refine(terms, sample, Rules(FEATURES), 1e-9, 0).jacobian
+    assert pytest.approx(differences, abs=1e-5) == jacobian.T
+
+
+def test_the_likelihood_agrees_with_scipy_and_its_gradients_with_finite_differences():
+    random = np.random.default_rng(1)
+    points, y, weights = random.normal(size=(12, 2)), random.normal(size=12), X[:12, 0]
+    logs = random.normal(size=9) / 2
+
+    def covariance(logs):
+        return Covariance(np.exp(logs[:2]), *np.exp(logs[2:]))
+
+    def reference(logs, points):
+        own = covariance(logs)
+        matrix = own.between(points, points) + np.diag(own.noise / weights)
+        matrix += own.grouped * np.kron(np.eye(4), np.ones((3, 3)))
+        return -multivariate_normal(cov=matrix).logpdf(y) - 6 * np.log(2 * np.pi)
+
+    cost, by_logs, by_points = covariance(logs).cost(points, y, weights, np.arange(12) // 3)
+    assert cost == pytest.approx(reference(logs, points))
+    assert by_logs == pytest.approx(approx_fprime(logs, reference, 1e-6, points), abs=1e-4)
+    moved = approx_fprime(points.ravel(), lambda p: reference(logs, p.reshape(12, 2)), 1e-6)
+    assert by_points.ravel() == pytest.approx(moved, abs=1e-4)
+
+
+@pytest.mark.parametrize("shape", [Shape.LINE, Shape.HINGE, Shape.STEP, Shape.BELL])
+def test_a_factor_whose_slope_rounds_to_zero_joins_the_weight(shape):
+    flat, growth = Factor(shape, {3: 1e-9, ONE: 0.613}), Factor(Shape.GROWTH, {1: 0.4})
+    draft = Draft(((weight(1.0),), (weight(0.377), flat, growth)), FRAME)
+    constants = rounded(draft, X, 0.01)
+    term, _ = draft.filled(constants)
+    assert re.fullmatch(r"x0\^[\d.]+", to_text(term.expression))
+    assert abs(printed(draft, constants) - printed(draft, draft.constants)).max() <= 0.01
+    assert max(len(format_number(constant)) for constant in constants) <= 6
+
+
+@pytest.mark.parametrize(("knot", "terms"), [(2022, 2), (2024, 1)])
+def test_a_hinge_past_the_accepted_range_is_dropped(knot, terms):
+    # The years of the data end just short of 2020, so the checks accept up to about 2023.
+    years = FEATURES[3]
+    hinge = Factor(Shape.HINGE, {3: 1.0, ONE: (years.centre - knot) / years.spread})
+    sample = Objective(standardised(FEATURES, X), np.ones(80), np.full(80, 80**-0.5), False)
+    fit = refine(((weight(1.0),), (weight(1.0), hinge)), sample, Rules(FEATURES), 1e-9, 0)
+    assert len(fit.terms) == terms
+
+
+@pytest.mark.parametrize(
+    ("shape", "slope", "knot", "written", "values"),
+    [
+        (Shape.LINE, -1, 50, "1 - 0.02*x0", (50, 49)),
+        (Shape.HINGE, -1, 50, "max(0, 1 - 0.02*x0)", (50, 49)),
+        (Shape.HINGE, 1, -50, "1 + 0.02*x0", (50, 51)),
+        (Shape.HINGE, 1, 0.25, "x0", (0, 0.75)),
+        (Shape.HINGE, -1, 0.25, "max(0, 1 - x0)", (0.25, 0)),
+    ],
+)
+def test_a_flag_is_written_as_a_switch_or_an_adjustment(shape, slope, knot, written, values):
+    flags = np.array([[0.0], [1.0]])
+    frame = replace(FRAME, features={1: feature_of(flags, 0, "plain", 0, floored=False)}, scale=1)
+    factor = Factor(shape, {1: slope / 2, ONE: slope * (0.5 - knot)})  # slope * (x0 - knot)
+    draft = Draft(((weight(0.0),), (weight(1.0), factor, Factor(Shape.GROWTH, {1: 0.0}))), frame)
+    steps = draft.filled(draft.constants)
+    assert to_text(steps[0].expression) == written
+    assert Equation(method="", steps=steps).predict(flags) == pytest.approx(values)
