@@ -8,6 +8,7 @@ from plainfit.assessment.explanation.importance import SENSITIVITY, scaled
 from plainfit.errors import ModelError
 from plainfit.expression import to_text
 from plainfit.model import Model
+from plainfit.options import on_command_line
 from plainfit.printing import summary
 
 Cell = float | str | None
@@ -59,3 +60,9 @@ def importance(model: Model) -> Iterator[Sequence[Cell]]:
     columns = list(map(scaled, methods.values()))
     for item in model.inputs:
         yield [item.heading, *(column.get(item.symbol) for column in columns)]
+
+
+def in_excel(name: str, value: object) -> str:
+    """An option as the add-in asks for it. Only the command line has the others."""
+    asked = {"inputs": "the list of inputs", "group": "the group", "model": f"the kind {value}"}
+    return asked.get(name) or f"the plainfit command's {on_command_line(name, value)}"

@@ -4,17 +4,14 @@ A cell's number always arrives as a float, or as a Decimal if it is formatted as
 int is an error cell: xlwings knows seven of them, and passes on #SPILL! and #CALC! as numbers.
 """
 
-import math
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
 from plainfit.errors import TableError
 from plainfit.expression import Floats
 from plainfit.model import Input, Model
-from plainfit.model.binder import encode, find_heading, find_headings, unusable
+from plainfit.model.binder import Binder, encode, find_heading, unusable
 
 Rows = Sequence[Sequence[Any]]
 _ERROR = "#VALUE!"
@@ -40,28 +37,19 @@ def table_rows(rows: Rows) -> list[list[Any]]:
 
 def argument_matrix(model: Model, value: Any) -> Floats:
     """One case for each row below any headings. No row is ever dropped."""
-    rows, inputs = as_rows(value), model.inputs
+    rows, binder = as_rows(value), Binder(model.inputs)
     positions: Sequence[int | None]
-    if _are_headings(rows[0], inputs):
-        headings = [cell if isinstance(cell, str) else "" for cell in rows[0]]
-        found = find_headings(inputs, headings)
-        positions = [None if name is None else headings.index(name) for name in found]
-        rows = rows[1:]
-        if not rows:
+    if _are_headings(rows[0], model.inputs):
+        positions = binder.positions([cell if isinstance(cell, str) else "" for cell in rows[0]])
+        if not (rows := rows[1:]):
             raise TableError("There is no row of values below the headings.")
     else:
-        required = sum(not item.optional for item in inputs)
-        if len(rows[0]) == 1 < required <= len(rows) <= len(inputs):
+        if len(rows[0]) == 1 and not binder.takes(1) and binder.takes(len(rows)):
             rows = [[row[0] for row in rows]]  # one case, down a column
-        if not required <= len(rows[0]) <= len(inputs):
-            wanted = ", ".join(item.heading for item in inputs)
-            raise TableError(f"Select a column for each of {wanted}, or include the headings.")
+        binder.check_count(len(rows[0]))
         positions = range(len(rows[0]))
-    matrix = np.full((len(rows), len(inputs)), np.nan, order="F")
-    for index, position in enumerate(positions):
-        if position is not None:
-            matrix[:, index] = _encoded(inputs[index], [row[position] for row in rows])
-    return matrix
+    columns = (None if at is None else [plain(row[at]) for row in rows] for at in positions)
+    return binder.stacked(list(columns))
 
 
 def _are_headings(row: Sequence[Any], inputs: Sequence[Input]) -> bool:
@@ -76,13 +64,3 @@ def _are_headings(row: Sequence[Any], inputs: Sequence[Input]) -> bool:
     if any(find_heading(item, texts) for item in inputs):
         return True
     return len(set(texts)) > 1 and not any(isinstance(cell, float) for cell in row)
-
-
-def _encoded(item: Input, cells: list[Any]) -> Floats:
-    if item.categories:
-        return encode(item, ["" if cell is None else plain(cell) for cell in cells])
-    numbers = [cell if type(cell) is float else math.nan for cell in cells]
-    column = np.array(numbers)
-    others = np.flatnonzero(np.isnan(column)).tolist()
-    column[others] = encode(item, [plain(cells[at]) for at in others])
-    return column

@@ -13,6 +13,7 @@ from plainfit.errors import ModelError, OptionError, PlainfitError
 from plainfit.expression import Floats
 from plainfit.fitting.kinds import DEFAULT_KIND
 from plainfit.model import LOWER, REFUSED, UPPER, Model, Prediction
+from plainfit.options import spelling
 from plainfit_addin import answers
 from plainfit_addin.cells import argument_matrix, as_rows, table_rows
 from plainfit_addin.store import find_model, fit_handle
@@ -21,7 +22,8 @@ from plainfit_addin.store import find_model, fit_handle
 def _or_refusal(answer: Callable[[], Any]) -> Any:
     """An exception would put its traceback in the cell."""
     try:
-        return answer()
+        with spelling(answers.in_excel):
+            return answer()
     except (PlainfitError, OSError) as error:
         return [[f"{REFUSED} {error}"]]
 

@@ -6,8 +6,10 @@ from typing import Any
 import xlwings as xw
 
 from plainfit.errors import PlainfitError
+from plainfit.options import spelling
 from plainfit.progress import listening
 from plainfit_addin import commands
+from plainfit_addin.answers import in_excel
 from plainfit_addin.host import CancelledError, Host
 
 
@@ -27,7 +29,7 @@ def run(job: str, app: Any) -> None:
             app.status_bar = shown = text
 
     try:
-        with listening(show):
+        with listening(show), spelling(in_excel):
             getattr(commands, job)(Host(app))
     except CancelledError:
         return

@@ -1,6 +1,6 @@
 """Errors that a user can put right. Each message names the cause and, where it can, the fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class PlainfitError(ValueError):
@@ -34,3 +34,9 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     by_key = {name.casefold(): name for name in known}
     nearest = get_close_matches(typed.casefold(), by_key, n=1)
     return f" Did you mean {by_key[nearest[0]]}?" if nearest else ""
+
+
+def listed(names: Sequence[object], most: int, between: str = ", ") -> str:
+    """The first few, and a count of the rest."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return between.join(map(str, names[:most])) + rest

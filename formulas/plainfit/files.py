@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from plainfit.errors import ExportError
+from plainfit.options import option
 
 PathLike = str | os.PathLike[str]
 
@@ -45,7 +46,7 @@ def check_output(
     if at_risk and not overwrite and not _is_untouched(output):
         raise ExportError(
             f"Will not replace {output}: plainfit did not write it, or it has been saved since and "
-            "may hold somebody's work. Use another name, or give --overwrite."
+            f"may hold somebody's work. Use another name, or give {option('overwrite', True)}."
         )
     return output
 

@@ -113,7 +113,7 @@ def test_headings_are_matched_by_name(pf, handle):
         ((("force", "breadth", "ground"), (4.0, 2.0, "sand")), "no column for load"),
         ((("load (lb)", "width", "soil"), (4.0, 2.0, "sand")), "takes load in kN"),
         ((("load", "load", "width", "soil"), (4.0, 1.0, 2.0, "sand")), "could each be load"),
-        (((4.0, 2.0),), "Select a column for each of load"),
+        (((4.0, 2.0),), "Expected values for load"),
         ((HEADINGS,), "no row of values"),
     ],
 )

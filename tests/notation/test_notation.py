@@ -97,7 +97,7 @@ def test_e_is_an_input_where_it_has_a_range():
         ("=IF(0<x<1,1,2)", "AND"),
         ('=x+"1"', "text"),
         ("=2x", "operator"),
-        ("=SUM(A1:A3)", "--cell"),
+        ("=SUM(A1:A3)", "cell="),
     ],
 )
 def test_what_is_unclear_is_refused(text, words):

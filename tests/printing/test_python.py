@@ -9,13 +9,7 @@ from plainfit.errors import ExportError
 from plainfit.expression import Symbol, add, parse
 from plainfit.model import Input, Model, Output, Step
 from plainfit.printing.python import python_source
-from source_models import (
-    AWKWARD_MODEL,
-    RANDOM_ROWS,
-    assert_same,
-    awkward_rows,
-    random_models,
-)
+from source_models import AWKWARD_MODEL, RANDOM_ROWS, assert_same, awkward_rows, random_models
 
 LINE = Model(
     name="LINE",

@@ -84,9 +84,9 @@ def test_short_files_keep_their_headings(read, encoding, heading):
 
 
 def test_another_code_page_is_named_by_an_option(read):
-    assert "--encoding" in read("Глубина,y\n1,2\n", "cp1251").notices[0]
+    assert "encoding=" in read("Глубина,y\n1,2\n", "cp1251").notices[0]
     assert read("Глубина,y\n1,2\n", "cp1251", encoding="cp1251").headings[0] == "Глубина"
-    with pytest.raises(TableError, match="--encoding"):
+    with pytest.raises(TableError, match="encoding="):
         read("Höhe,y\n1,2\n", "cp1252", encoding="utf-8")
 
 
@@ -97,7 +97,7 @@ def test_another_code_page_is_named_by_an_option(read):
         ("totals", "totals: rows 5, 6"),
         ("subtotal", "totals: row 4"),
         ("repeated headings", "headings: row 4"),
-        ("second table", "--header-row 6"),
+        ("second table", "header_row=6"),
     ],
 )
 def test_rows_that_are_not_data_are_named(read, kind, words):
@@ -106,7 +106,7 @@ def test_rows_that_are_not_data_are_named(read, kind, words):
 
 def test_header_row_reaches_a_second_table_and_numeric_headings(read):
     assert read(SAME["second table"], header_row=6).column("mass").numbers.tolist() == [63.5]
-    with pytest.raises(TableError, match="--header-row"):
+    with pytest.raises(TableError, match="header_row="):
         read("0.075,2\n12,80\n15,85\n")
     assert read("0.075,2\n12,80\n15,85\n", header_row=1).headings == ["0.075", "2"]
 
@@ -142,7 +142,7 @@ def test_a_logger_file_separated_by_spaces(read):
 def test_an_ambiguous_number_needs_the_option(read, text, point, comma):
     table = read(text)
     assert table.column("b").numbers.tolist() == [1, 2]
-    with pytest.raises(TableError, match=r"Row 2, a: .*could be.*--decimal"):
+    with pytest.raises(TableError, match=r"Row 2, a: .*could be.*decimal="):
         table.column("a").problems()
     assert read(text, decimal="point").column("a").numbers[0] == point
     assert read(text, decimal="comma").column("a").numbers[0] == comma

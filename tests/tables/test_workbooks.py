@@ -49,7 +49,7 @@ def test_a_table_away_from_a1_on_a_later_sheet_with_merged_cells(path):
 
 def test_two_candidate_sheets_need_the_option_unless_one_is_hidden(path):
     book = book_of(North=ROWS, South=ROWS[:3])
-    with pytest.raises(TableError, match=r"North, South.*--sheet"):
+    with pytest.raises(TableError, match=r"North, South.*sheet="):
         read(book, path)
     assert len(read(book, path, sheet="south ")) == 2
     with pytest.raises(TableError, match="Did you mean South"):

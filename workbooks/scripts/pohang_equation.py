@@ -30,7 +30,7 @@ def pohang_equation() -> Model:
     )
     # The data go against the trends that the tree's entry expects, so none is imposed.
     inputs = tuple(replace(item, trend=None) for item in tree.inputs)
-    layers = replace(layers, inputs=inputs, target=tree.output)
+    layers = replace(layers, inputs=inputs, output=tree.output)
     training, test = (
         layers.take(np.flatnonzero((layers.groups == TEST_BOREHOLE) == held))
         for held in (False, True)

@@ -7,16 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plainfit.errors import ModelError, suggestion
-from plainfit.expression import (
-    Call,
-    Node,
-    Number,
-    Symbol,
-    children,
-    parse,
-    to_text,
-    with_children,
-)
+from plainfit.expression import Call, Node, Number, Symbol, children, parse, to_text, with_children
 from plainfit.expression.names import IDENTIFIER
 from plainfit.model import Check, Model, Step, steps_for
 from plainfit.model.checks import literal

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from plainfit.errors import PlainfitError
+from plainfit.options import on_command_line, spelling
 from plainfit.version import __version__
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ def _plain_messages(program: str) -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a narrow code page
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        yield
+        with spelling(on_command_line):
+            yield
     except (PlainfitError, OSError, MemoryError) as error:
         print(f"{program}: {str(error) or 'There is not enough memory.'}", file=sys.stderr)
         raise SystemExit(2) from error

@@ -2,14 +2,14 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import typer
 
 from plainfit.assessment.audit import Audit
 from plainfit.assessment.audit.findings import TITLES, short
 from plainfit.cli.console import notice, print_json, print_table, progress
-from plainfit.cli.reading import Overwrite, reads_table
+from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.errors import OptionError
 from plainfit.measures import MEASURES
 from plainfit.model.parts import Range
@@ -21,34 +21,30 @@ from plainfit.workflows.audit import audit
 _WIDTH, _MARGIN = 100, 15
 
 
-def _option(names: str, metavar: str, help: str) -> Any:
-    return typer.Option(*names.split(), metavar=metavar, help=help, show_default=False)
-
-
 Source = Annotated[
     str | None,
     typer.Argument(help="A catalogue name, a model file, or a workbook.", show_default=False),
 ]
 Equation = Annotated[
     list[str] | None,
-    _option(
+    option(
         "--equation", "TEXT", "As in a paper, or with = first as in Excel. Repeat for more lines."
     ),
 ]
-CellName = Annotated[str | None, _option("--cell", "SHEET!A1", "A formula in your own workbook.")]
-Ranges = Annotated[list[str] | None, _option("--range", "x=LO:HI", "An input's range. Repeatable.")]
-Rising = Annotated[list[str] | None, _option("--increasing", "x", "The result should rise with x.")]
-Falling = Annotated[list[str] | None, _option("--decreasing", "x", "It should fall with x.")]
+CellName = Annotated[str | None, option("--cell", "SHEET!A1", "A formula in your own workbook.")]
+Ranges = Annotated[list[str] | None, option("--range", "x=LO:HI", "An input's range. Repeatable.")]
+Rising = Annotated[list[str] | None, option("--increasing", "x", "The result should rise with x.")]
+Falling = Annotated[list[str] | None, option("--decreasing", "x", "It should fall with x.")]
 Plausible = Annotated[
-    str | None, _option("--output-range", "LO:HI", "Plausible results. An end may be left out.")
+    str | None, option("--output-range", "LO:HI", "Plausible results. An end may be left out.")
 ]
-Log = Annotated[str | None, _option("--log", "10|e", "What a bare log means.")]
-Name = Annotated[str | None, _option("--name", "NAME", "The function's name in files written.")]
-Data = Annotated[Path | None, _option("--data", "TABLE", "Tests to score the equation on.")]
-Target = Annotated[str | None, _option("--target", "COL", "Their column of measured results.")]
-Findings = Annotated[Path | None, _option("-o --output", "OUT.xlsx", "Write the findings here.")]
+Log = Annotated[str | None, option("--log", "10|e", "What a bare log means.")]
+Name = Annotated[str | None, option("--name", "NAME", "The function's name in files written.")]
+Data = Annotated[Path | None, option("--data", "TABLE", "Tests to score the equation on.")]
+Target = Annotated[str | None, option("--target", "COL", "Their column of measured results.")]
+Findings = Annotated[Path | None, option("-o --output", "OUT.xlsx", "Write the findings here.")]
 Saved = Annotated[
-    Path | None, _option("--save", "FILE", "Export the equation, with its ranges as checks.")
+    Path | None, option("--save", "FILE", "Export the equation, with its ranges as checks.")
 ]
 
 

@@ -7,12 +7,13 @@ from plainfit.cli.console import notice, print_json
 from plainfit.errors import OptionError
 from plainfit.expression import format_number
 from plainfit.model import OK, REFUSED, Input
+from plainfit.model.binder import Binder
 from plainfit.workflows.load import load
 
 
 def print_case(model: str, typed: Sequence[str], as_json: bool) -> NoReturn:
     loaded = load(model)
-    if not sum(not item.optional for item in loaded.inputs) <= len(typed) <= len(loaded.inputs):
+    if not Binder(loaded.inputs).takes(len(typed)):
         wanted = "; ".join(item.heading for item in loaded.inputs)
         raise OptionError(f"{loaded.signature} takes {wanted}. You gave {len(typed)} values.")
     case = [_value(item, text) for item, text in zip(loaded.inputs, typed, strict=False)]

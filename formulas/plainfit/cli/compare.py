@@ -6,7 +6,7 @@ import typer
 
 from plainfit.cli import fitting_options as shared
 from plainfit.cli.console import notice, print_json, print_table, progress
-from plainfit.cli.reading import Overwrite, reads_table
+from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.errors import OptionError
 from plainfit.measures.ranking import RANK_INDEX
 from plainfit.tables import ReadOptions
@@ -25,34 +25,34 @@ _HEADINGS = {
 }
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
-
-
 @reads_table
 @shared.fits_table
 def command(
     data: Annotated[Path, typer.Argument(help="A CSV file or a workbook.")],
     task: dict[str, Any],
-    output: Annotated[Path | None, _option("OUT.xlsx", "The workbook.", "-o", "--output")] = None,
+    output: Annotated[Path | None, option("-o --output", "OUT.xlsx", "The workbook.")] = None,
     models: Annotated[
         str | None,
-        _option("A,B", "Kinds, catalogue names, model files and column:COL. Default: 12 kinds."),
+        option("", "A,B", "Kinds, catalogue names, model files and column:COL. Default: 12 kinds."),
     ] = None,
-    test: Annotated[list[str] | None, _option("COL=VALUE", "The test rows. Repeatable.")] = None,
+    test: Annotated[list[str] | None, option("", "COL=VALUE", "The test rows. Repeatable.")] = None,
     test_share: Annotated[
-        float | None, _option("SHARE", "Without --test: 0.2. With 0, cross-validation ranks.")
+        float | None, option("", "SHARE", "Without --test: 0.2. With 0, cross-validation ranks.")
     ] = None,
-    folds: Annotated[int | None, _option("N", "Default: 5, or each of up to 8 groups.")] = None,
-    repeats: Annotated[int, _option("N", "Repeat the cross-validation.")] = 1,
+    folds: Annotated[int | None, option("", "N", "Default: 5, or each of up to 8 groups.")] = None,
+    repeats: Annotated[int, option("", "N", "Repeat the cross-validation.")] = 1,
     settings: Annotated[
-        list[str] | None, _option("KIND.NAME=VALUE", "A kind's setting. Repeatable.", "--set")
+        list[str] | None, option("--set", "KIND.NAME=VALUE", "A kind's setting. Repeatable.")
     ] = None,
     study_settings: Annotated[bool, typer.Option(help="Chart error against settings.")] = True,
-    name: Annotated[str | None, _option("NAME", "The name of the winner's function.")] = None,
-    figures: Annotated[Path | None, _option("FOLDER", "Also write each chart as a file.")] = None,
-    figure_format: Annotated[str, _option("FORMAT", "png (the default) or svg.")] = "png",
-    jobs: Annotated[int | None, _option("N", "Default: every core, if the work is long.")] = None,
+    name: Annotated[str | None, option("", "NAME", "The name of the winner's function.")] = None,
+    figures: Annotated[
+        Path | None, option("", "FOLDER", "Also write each chart as a file.")
+    ] = None,
+    figure_format: Annotated[str, option("", "FORMAT", "png (the default) or svg.")] = "png",
+    jobs: Annotated[
+        int | None, option("", "N", "Default: every core, if the work is long.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
     overwrite: Overwrite = False,
     *,

@@ -13,8 +13,8 @@ from plainfit.tables import ReadOptions
 Command = Callable[..., None]
 
 
-def option(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+def option(names: str, metavar: str, help: str) -> Any:
+    return typer.Option(*names.split(), metavar=metavar, help=help, show_default=False)
 
 
 Overwrite = Annotated[

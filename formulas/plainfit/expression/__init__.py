@@ -29,34 +29,3 @@ from plainfit.expression.nodes import (
 from plainfit.expression.operators import OPERATORS
 from plainfit.expression.parse import parse
 from plainfit.expression.text import format_number, to_text
-
-__all__ = [
-    "OPERATORS",
-    "Call",
-    "Column",
-    "ConstantTable",
-    "Floats",
-    "Integers",
-    "Mask",
-    "Node",
-    "Number",
-    "RowSum",
-    "Symbol",
-    "Text",
-    "add",
-    "call",
-    "children",
-    "evaluate",
-    "format_number",
-    "hinge",
-    "multiply",
-    "negate",
-    "parse",
-    "size",
-    "substitute",
-    "symbols_in",
-    "terms_of",
-    "to_text",
-    "walk",
-    "with_children",
-]

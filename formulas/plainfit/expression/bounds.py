@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plainfit.expression.nodes import Call, Column, Node, Number, RowSum, Symbol, Text
+from plainfit.expression.nodes import Call, Column, Node, Number, RowSum, Symbol, Text, symbols_in
 
 _CELLS_AT_ONCE = 1 << 16
 
@@ -44,6 +44,13 @@ def bounds_of(node: Node, boxes: Boxes) -> Bounds:
     count = len(next(iter(boxes.values())).low) if boxes else 1
     with np.errstate(all="ignore"):
         return Bounds(*(np.broadcast_to(part, count) for part in _bounds(node, boxes)))
+
+
+def bounds_over(node: Node, ranges: Mapping[str, tuple[float, float]]) -> Bounds:
+    """Bounds on `node` over one box. A symbol that has no range may be anything."""
+    ends = {name: ranges.get(name, (-math.inf, math.inf)) for name in symbols_in(node)}
+    boxes = {name: Bounds(*np.array(pair, dtype=float)[:, None]) for name, pair in ends.items()}
+    return Bounds(*(part[0] for part in bounds_of(node, boxes)))
 
 
 def _bounds(node: Node, boxes: Boxes) -> Bounds:

@@ -1,16 +1,20 @@
 """A simplifying pass by sympy, whose result is kept only where nothing is lost by it.
 
-sympy sees sums, products, quotients, whole powers and exp, over numbered symbols. Anything else is
-one opaque symbol to it. It never sees text, which it would run through eval.
+sympy sees sums, products, quotients, whole powers and exp over numbered symbols, and any power or
+logarithm of what is proved positive. Anything else is one opaque symbol to it. It never sees text,
+which it would run through eval.
 """
 
+import math
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import sympy
 
 from plainfit.errors import EquationError
+from plainfit.expression.bounds import bounds_over
 from plainfit.expression.evaluate import evaluate
 from plainfit.expression.nodes import (
     Call,
@@ -37,6 +41,7 @@ _LARGEST_EXPANDED = 30  # expanding can take exponential time
 _HIGHEST_POWER = 8
 _PROBES = 256
 _TOLERANCE = 1e-10
+_E = call("exp", 1)
 
 
 def simplify(node: Node, ranges: Ranges | None = None) -> Node:
@@ -44,7 +49,7 @@ def simplify(node: Node, ranges: Ranges | None = None) -> Node:
 
     Values are compared within `ranges`, by symbol, or else over numbers of every size and sign.
     """
-    if size(node) > _LARGEST_TRIED or _nested_power(node) > _HIGHEST_POWER**2:
+    if not 1 < size(node) <= _LARGEST_TRIED or _nested_power(node) > _HIGHEST_POWER**2:
         return node
     bridge = _Bridge(ranges or {})
     form = bridge.to_sympy(node)
@@ -108,22 +113,61 @@ class _Bridge:
             case Call("div", (above, below)):
                 return self.to_sympy(above) * sympy.Pow(self.to_sympy(below), -1)
             case Call("exp", (inner,)) if symbols_in(inner):
-                # As a power of a symbol, so that sympy does not work out exp(1e300).
-                return self._opaque(call("exp", 1)) ** self.to_sympy(inner)
+                return sympy.Mul(*map(self._exponential, sympy.Add.make_args(self.to_sympy(inner))))
             case Call("pow", (base, exponent)) if _is_whole_power(node):
                 return self.to_sympy(base) ** self.to_sympy(exponent)
+            case Call("pow", (base, Number(exponent))) if self._is_smooth(node):
+                factor, rest = self.to_sympy(base).as_coeff_Mul()
+                power = sympy.Rational(*Decimal(repr(exponent)).as_integer_ratio())
+                return abs(float(factor)) ** exponent * (sympy.sign(factor) * rest) ** power
+            case Call("sqrt", (base,)):
+                return self.to_sympy(base**0.5) if self._is_smooth(node) else self._opaque(node)
+            case Call("ln", (inner,)) if self._is_smooth(node):
+                factor, rest = self.to_sympy(inner).as_coeff_Mul()
+                base, exponent = rest.as_base_exp()
+                if factor > 0 and base in self.meanings and base.is_positive:
+                    return math.log(factor) + exponent * self._logarithm(self.meanings[base])
         return self._opaque(node)
+
+    def _is_positive(self, node: Node) -> bool:
+        low, _, doubt = bounds_over(node, self.ranges)
+        return bool(low > 0 and not doubt)
+
+    def _is_smooth(self, node: Node) -> bool:
+        """Whether it is a modest power, a root or a logarithm of something positive."""
+        match node:
+            case Call("pow", (base, Number(exponent))):
+                return abs(exponent) <= _HIGHEST_POWER and self._is_positive(base)
+            case Call("sqrt" | "ln", (base,)):
+                return self._is_positive(base)
+        return False
+
+    def _logarithm(self, node: Node) -> Any:
+        return 1 if node == _E else self._symbol(call("ln", node))
+
+    def _exponential(self, term: Any) -> Any:
+        """A power of a symbol that stands for e, so that sympy does not work out exp(1e300)."""
+        factor, rest = term.as_coeff_Mul()
+        match self.meanings.get(rest):
+            case Call("ln", (base,)) if self._is_smooth(power := base ** float(factor)):
+                return self.to_sympy(power)
+        return self._opaque(_E) ** term
 
     def _opaque(self, node: Node) -> Any:
         if node not in self.symbols:
             meaning = node
             if isinstance(node, Call) and node.op in _SMOOTH:
                 meaning = Call(node.op, tuple(simplify(part, self.ranges) for part in node.args))
-            # Numbered by first use, so that sympy orders terms alike on every run.
-            symbol = self.symbols.get(meaning) or sympy.Symbol(f"s{len(self.meanings):04}")
-            self.symbols[node] = self.symbols[meaning] = symbol
-            self.meanings[symbol] = meaning
+            self.symbols[node] = self._symbol(meaning)
         return self.symbols[node]
+
+    def _symbol(self, meaning: Node) -> Any:
+        if meaning not in self.symbols:
+            # Numbered by first use, so that sympy orders terms alike on every run.
+            name, positive = f"s{len(self.meanings):04}", self._is_positive(meaning) or None
+            self.symbols[meaning] = sympy.Symbol(name, positive=positive)
+            self.meanings[self.symbols[meaning]] = meaning
+        return self.symbols[meaning]
 
     def from_sympy(self, form: Any) -> Node:
         if form.is_Symbol:
@@ -132,17 +176,18 @@ class _Bridge:
             return Number(float(form))
         if form.is_Add:
             return add(*sorted(map(self.from_sympy, form.as_ordered_terms()), key=is_negative))
-        if form.is_Pow and self.meanings.get(form.base) == call("exp", 1):
+        if form.is_Pow and self.meanings.get(form.base) == _E:
             return call("exp", self.from_sympy(form.exp))
-        if form.is_Pow and form.exp.is_Integer and form.exp > 0:
-            return self.from_sympy(form.base) ** float(form.exp)
-        if form.is_Mul or (form.is_Pow and form.exp.is_Integer):
+        if form.is_Pow and form.exp.is_Number and form.exp > 0:
+            base = self.from_sympy(form.base)
+            return call("sqrt", base) if float(form.exp) == 0.5 else base ** float(form.exp)
+        if form.is_Mul or (form.is_Pow and form.exp.is_Number):
             return self._product(form)
         raise EquationError("sympy's form has no equivalent here.")
 
     def _product(self, form: Any) -> Node:
         coefficient, factors = form.as_coeff_mul(rational=False)
-        inverse = [f for f in factors if f.is_Pow and f.exp.is_Integer and f.exp < 0]
+        inverse = [f for f in factors if f.is_Pow and f.exp.is_Rational and f.exp < 0]
         above = [self.from_sympy(factor) for factor in factors if factor not in inverse]
         below = [self.from_sympy(factor.base**-factor.exp) for factor in inverse]
         number = self.from_sympy(coefficient)
@@ -161,13 +206,13 @@ class _Bridge:
                 return self.hazards(above) | self.hazards(below) | self._zeros(below)
             case Call("pow", (base, Number(exponent))) if _is_whole_power(node):
                 return self.hazards(base) | (self._zeros(base) if exponent < 0 else set())
-            case Call("add" | "mul" | "neg" | "exp", parts):
+            case Call(op, parts) if op in ("add", "mul", "neg", "exp") or self._is_smooth(node):
                 return {hazard for part in parts for hazard in self.hazards(part)}
         return {self._opaque(node)}
 
     def _zeros(self, divisor: Node) -> set[Any]:
         match divisor:
-            case Number(value) if value:
+            case _ if self._is_positive(divisor) or self._is_positive(negate(divisor)):
                 return set()
             case Call("mul" | "neg", factors):
                 return {zero for factor in factors for zero in self._zeros(factor)}

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from threadpoolctl import ThreadpoolController
 
 from plainfit.progress import report
 
@@ -31,3 +33,9 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Announcer())
+_thread_pools = cache(ThreadpoolController)
+
+
+def one_thread() -> Any:
+    """Threads only slow small matrices, and would change the last bits of their sums."""
+    return _thread_pools().limit(limits=1)

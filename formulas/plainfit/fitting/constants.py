@@ -1,16 +1,36 @@
-"""Constants in the fewest digits that leave every prediction within a tolerance."""
+"""The numbers of an equation as unknowns, and the fewest digits that each needs."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from plainfit.expression import Floats, evaluate, format_number, symbols_in
+from plainfit.expression import (
+    Call,
+    Floats,
+    Node,
+    Number,
+    Symbol,
+    add,
+    call,
+    children,
+    evaluate,
+    format_number,
+    multiply,
+    negate,
+    substitute,
+    symbols_in,
+    with_children,
+)
 from plainfit.expression.nodes import SIGNIFICANT_DIGITS
-from plainfit.fitting.equation import RESULT
-from plainfit.fitting.equations.auto.drafting import Draft, constant_symbol
-from plainfit.fitting.equations.auto.features import columns_of
+from plainfit.model import Step, steps_for
 
 # Limits how far the other constants move to make up for one, so that they stay in a linear range.
 _STIFFNESS = 1e-3
 _FEW = 10
+_ZERO, _UNIT = Number(0), Number(1)
 
 
 def to_digits(value: float, digits: int) -> float:
@@ -18,68 +38,106 @@ def to_digits(value: float, digits: int) -> float:
     return float(format_number(value, digits)) if digits else 0.0
 
 
+def constant_symbol(index: int) -> Symbol:
+    return Symbol(f"c{index}")
+
+
+@dataclass(frozen=True, eq=False)
+class Constants:
+    """`steps` read `values` as c0, c1 ... The last step is the result."""
+
+    steps: Sequence[Step]
+    values: Floats
+
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> "Constants":
+        """Every number of more than two digits. The others, such as a square's 2, are its form."""
+        values: list[float] = []
+
+        def lifted(node: Node) -> Node:
+            if isinstance(node, Number) and to_digits(node.value, 2) != node.value:
+                values.append(node.value)
+                return constant_symbol(len(values) - 1)
+            return with_children(node, [lifted(child) for child in children(node)])
+
+        return cls([replace(s, expression=lifted(s.expression)) for s in steps], np.array(values))
+
+    def filled(self) -> tuple[Step, ...]:
+        """The steps in numbers. A weight of 0 drops its term, and leaves no gap in their names."""
+        numbers = {constant_symbol(i).name: Number(c) for i, c in enumerate(self.values.tolist())}
+        steps = [
+            replace(s, expression=_tidy(substitute(s.expression, numbers))) for s in self.steps
+        ]
+        steps, counts, names = steps_for(steps, [steps[-1].name]), Counter[str](), {}
+        for step in steps:
+            counts[stem := re.sub(r"\d+$", "", step.name)] += 1
+            names[step.name] = Symbol(stem if stem == step.name else f"{stem}{counts[stem]}")
+        return tuple(
+            replace(s, name=names[s.name].name, expression=substitute(s.expression, names))
+            for s in steps
+        )
+
+    def rounded(
+        self,
+        points: Mapping[str, Floats],
+        tolerance: float,
+        merge: Callable[[Floats], Floats] = np.copy,
+    ) -> "Constants | None":
+        """In the fewest digits that move no result by more than `tolerance`; no sign changes.
+
+        None if it is undefined at any of the `points`. `merge` gives a copy of some values with
+        any that have become redundant folded into the others.
+        """
+        exact, trial = self.values, _Trial(self, points)
+        if not len(exact):
+            return self
+        moved = [trial.result({index: value}) for index, value in enumerate(exact * (1 + 1e-7))]
+        # The change in each prediction, in tolerances, for a constant's relative change
+        effects = (np.array(moved) - trial.wanted) * (1e7 / tolerance)
+        if not np.isfinite(effects).all():
+            return None
+        # A few constants may first move freely, which turns a*(b - 2) + 2*a into a*b.
+        free = [(0.3, 1e-13)] if len(exact) <= _FEW else []
+        for allowance, stiffness in (*free, *((0.3 / 3**n, _STIFFNESS) for n in range(12))):
+            attempt = _compensated(exact, effects, allowance / np.sqrt(len(exact)), stiffness)
+            if trial.accepts(dict(enumerate(attempt)), tolerance):
+                break
+        before = np.empty(0)
+        while not np.array_equal(before, trial.values):  # until none can spare another digit
+            before = trial.values.copy()
+            trial.accepts(dict(enumerate(merge(before))), tolerance)
+            for index in np.flatnonzero(trial.values).tolist():
+                value = trial.values[index]
+                digits = next(n for n in range(1, 18) if n == 17 or to_digits(value, n) == value)
+                trial.accepts({index: to_digits(value, digits - 1)}, tolerance)
+        return replace(self, values=trial.values)
+
+
 class _Trial:
-    """A draft's predictions as its constants change, recomputing only the steps that they reach."""
+    """The results as some constants change, recomputing only the steps that they reach."""
 
-    def __init__(self, draft: Draft, X: Floats) -> None:
-        self._steps = [(step, set(symbols_in(step.expression))) for step in draft.steps]
-        self._values = columns_of(X)
-        self.keep(self.changed(dict(enumerate(draft.constants))))
+    def __init__(self, constants: Constants, points: Mapping[str, Floats]) -> None:
+        self._steps = [(step, set(symbols_in(step.expression))) for step in constants.steps]
+        self.values, self._known = constants.values.copy(), dict(points)
+        self._known |= {constant_symbol(i).name: np.array(c) for i, c in enumerate(self.values)}
+        for step in constants.steps:
+            self._known[step.name] = self.wanted = evaluate(step.expression, self._known)
 
-    def changed(self, constants: dict[int, float]) -> dict[str, Floats]:
-        new = {constant_symbol(index).name: np.array(c) for index, c in constants.items()}
+    def result(self, changes: Mapping[int, float]) -> Floats:
+        new = {
+            constant_symbol(i).name: np.array(c) for i, c in changes.items() if c != self.values[i]
+        }
+        self._tried = self._known | new
         for step, reads in self._steps:
             if not reads.isdisjoint(new):
-                new[step.name] = evaluate(step.expression, self._values | new)
-        return new
+                new[step.name] = self._tried[step.name] = evaluate(step.expression, self._tried)
+        return self._tried[self._steps[-1][0].name]
 
-    def keep(self, new: dict[str, Floats]) -> None:
-        self._values |= new
-
-    @property
-    def predictions(self) -> Floats:
-        return self._values[RESULT]
-
-
-def rounded(draft: Draft, X: Floats, tolerance: float) -> Floats | None:
-    """The draft's constants, rounded. None if it is undefined at any of the points X."""
-    exact, trial = np.array(draft.constants), _Trial(draft, X)
-    wanted, nudges = trial.predictions, 1e-7 * exact
-    moved = [trial.changed({i: c})[RESULT] for i, c in enumerate(exact + nudges)]
-    # The change in each prediction, in tolerances, for a constant's relative change
-    effects = (np.array(moved) - wanted) * (1e7 / tolerance)
-    if not np.isfinite(effects).all():
-        return None
-    constants = exact.copy()
-    # A few constants may first move freely, which turns a*(b - 2) + 2*a into a*b.
-    free = [(0.3, 1e-13)] if len(exact) <= _FEW else []
-    for allowance, stiffness in (*free, *((0.3 / 3**n, _STIFFNESS) for n in range(12))):
-        attempt = _compensated(exact, effects, allowance / np.sqrt(len(exact)), stiffness)
-        new = trial.changed(dict(enumerate(attempt)))
-        if np.abs(new[RESULT] - wanted).max() <= tolerance:
-            trial.keep(new)
-            constants = attempt
-            break
-    return _shortened(draft, trial, constants, wanted, tolerance)
-
-
-def _shortened(
-    draft: Draft, trial: _Trial, constants: Floats, wanted: Floats, tolerance: float
-) -> Floats:
-    """Drop one digit at a time, until no constant can spare another."""
-    while True:
-        before, constants = constants, draft.merged(constants)
-        trial.keep(trial.changed({i: c for i, c in enumerate(constants) if c != before[i]}))
-        for index in np.flatnonzero(constants).tolist():
-            value = constants[index]
-            digits = next(n for n in range(1, 18) if n == 17 or to_digits(value, n) == value)
-            shorter = to_digits(value, digits - 1)
-            new = trial.changed({index: shorter})
-            if np.abs(new[RESULT] - wanted).max() <= tolerance:
-                trial.keep(new)
-                constants[index] = shorter
-        if (before == constants).all():
-            return constants
+    def accepts(self, changes: Mapping[int, float], tolerance: float) -> bool:
+        """Keep the changes if the results stay near enough to the first."""
+        if near := bool(np.abs(self.result(changes) - self.wanted).max() <= tolerance):
+            self._known, self.values[list(changes)] = self._tried, list(changes.values())
+        return near
 
 
 def _compensated(exact: Floats, effects: Floats, allowance: float, stiffness: float) -> Floats:
@@ -102,3 +160,27 @@ def _compensated(exact: Floats, effects: Floats, allowance: float, stiffness: fl
         values += start * root[:, index] * (change / root[index, index])
         values[index] = short
     return np.asarray(values[order.argsort()])
+
+
+def _tidy(node: Node) -> Node:
+    """Without the zeros and ones that rounding leaves."""
+    if not isinstance(node, Call):
+        return node
+    args = [_tidy(child) for child in children(node)]
+    known = all(isinstance(arg, Number) for arg in args)
+    if known and np.isfinite(value := evaluate(with_children(node, args), {}).item()):
+        return Number(value)
+    match node.op, args:
+        case "div", [Number(0) as kept, _] | [kept, Number(1)]:
+            return kept
+        case "add", _:
+            return add(*(term for term in args if term != _ZERO))
+        case "mul", [Number(-1), *rest]:
+            return negate(_tidy(multiply(*rest)))
+        case "mul", _:
+            return _ZERO if _ZERO in args else multiply(*(f for f in args if f != _UNIT))
+        case "pow", [base, Number(0 | 1 as exponent)]:
+            return base if exponent else _UNIT
+        case "pow", [base, Number(0.5)]:
+            return call("sqrt", base)
+    return with_children(node, args)

@@ -18,12 +18,11 @@ from plainfit.expression import (
     evaluate,
     format_number,
     substitute,
-    to_text,
     walk,
     with_children,
 )
-from plainfit.expression import parse as parse_text
 from plainfit.expression.names import distinct, symbol_for, symbols_for
+from plainfit.fitting.front import Front
 from plainfit.model import FrontPoint, Input, Model, Output, Provenance, Step, steps_for
 from plainfit.version import __version__
 
@@ -34,23 +33,35 @@ def column_symbol(index: int) -> Symbol:
     return Symbol(f"x{index}")
 
 
+def columns_of(X: Floats) -> dict[str, Floats]:
+    return {column_symbol(index).name: column for index, column in enumerate(X.T)}
+
+
+def result_of(steps: Sequence[Step], X: Floats) -> Floats:
+    values = columns_of(X)
+    for step in steps_for(steps, [RESULT]):
+        values[step.name] = evaluate(step.expression, values)
+    return values[RESULT]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Equation:
-    """The step named RESULT is the prediction. A front's equations are text over x0, x1 ..."""
+    """The step named RESULT is the prediction. With `choices`, `steps` are the chosen one's."""
 
     method: str
     steps: tuple[Step, ...]
     other_outputs: tuple[Output, ...] = ()
     importances: Mapping[str, Sequence[float]] = field(default_factory=dict)  # one a column
-    front: tuple[FrontPoint, ...] = ()
+    choices: Front | None = None
     notes: tuple[str, ...] = ()  # shown to the user, such as that rows were subsampled
     holds_rows: bool = False
 
+    @property
+    def front(self) -> tuple[FrontPoint, ...]:
+        return self.choices.points({}) if self.choices else ()
+
     def predict(self, X: Floats) -> Floats:
-        values = {column_symbol(index).name: X[:, index] for index in range(X.shape[1])}
-        for step in steps_for(self.steps, [RESULT]):
-            values[step.name] = evaluate(step.expression, values)
-        return values[RESULT]
+        return result_of(self.steps, X)
 
 
 def accepted_range(low: float, high: float) -> tuple[float, float]:
@@ -128,12 +139,6 @@ def assemble(
         for (symbol, _), score in zip(columns, scores, strict=True):
             several = sum(owner == symbol for owner, _ in columns) > 1
             importances[method][symbol] += abs(float(score)) if several else float(score)
-    front = [
-        replace(point, equation=to_text(substitute(parse_text(point.equation), sources)))
-        if point.equation
-        else point
-        for point in equation.front
-    ]
     return Model(
         name=name,
         inputs=tuple(inputs),
@@ -149,8 +154,17 @@ def assemble(
             notes=tuple(_in_words(note, words) for note in equation.notes),
             holds_rows=equation.holds_rows,
             importances=importances,
-            front=tuple(front),
+            front=equation.choices.points(sources) if equation.choices else (),
         ),
+    )
+
+
+def on_columns(steps: Sequence[Step], kept: Sequence[int]) -> tuple[Step, ...]:
+    """Over the table's own columns, where a search saw only those that were kept."""
+    symbols = {column_symbol(index).name: column_symbol(own) for index, own in enumerate(kept)}
+    words = {name: symbol.name for name, symbol in symbols.items()}
+    return tuple(
+        Step(s.name, substitute(s.expression, symbols), _in_words(s.meaning, words)) for s in steps
     )
 
 

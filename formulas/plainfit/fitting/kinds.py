@@ -1,10 +1,11 @@
-"""The kinds of model that `--model` names, each imported only when it is asked for."""
+"""The kinds of model that can be fitted, each imported only when it is asked for."""
 
 from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from plainfit.errors import OptionError, suggestion
+from plainfit.options import option
 
 if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
@@ -57,8 +58,8 @@ def make_regressor(
     if any(monotone):
         if "monotone" not in parameters:
             raise OptionError(
-                f"{kind} cannot guarantee a trend. Use --model auto, or leave out "
-                "--increasing and --decreasing."
+                f"{kind} cannot guarantee a trend. Use {option('model', 'auto')}, or leave out "
+                f"{option('increasing')} and {option('decreasing')}."
             )
         regressor.set_params(monotone=monotone)
     return regressor

@@ -1,52 +1,61 @@
 """The scikit-learn protocol, shared by every kind of model."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from plainfit.errors import TableError
-from plainfit.expression import Floats
+from plainfit.expression import Floats, Integers
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation, bare_model, measured_inputs
+from plainfit.fitting.settings import check_setting
 from plainfit.model import Model
+
+Built = TypeVar("Built")
 
 
 class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """A regressor whose fitted `model_` is a Model. `fit` is bare: the Model is built on first use.
 
-    Constructor parameters are the kind's settings, which users give as --set NAME=VALUE.
-    `random_state` receives the seed. A kind that can honour trends has `monotone`: for each
-    column 1 (increasing), -1 (decreasing) or 0.
+    A kind is a dataclass whose fields are its settings. `random_state` receives the seed. A kind
+    that can honour trends has `monotone`: for each column 1 (increasing), -1 (decreasing) or 0.
     """
 
     # Settings worth a chart of error against value, each with the values to try.
     studied_settings: ClassVar[dict[str, tuple[Any, ...]]] = {}
     # The setting that makes a smaller model, for the message that refuses a large one.
     size_setting: ClassVar[str] = ""
+    # It is read as a formula, and so is simplified and rounded. A black box equals its library.
+    is_formula: ClassVar[bool] = True
 
     @abstractmethod
-    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
-        """Fit finite float64 arrays, without changing them. Weights are above zero."""
+    def _fit(self, rows: Rows) -> None:
+        """Fit the rows, without changing them."""
 
     @abstractmethod
     def _equation(self) -> Equation:
         """What `_fit` found, in the units of X and y."""
 
-    def _predict(self, X: Floats) -> Floats:
-        return self.equation_.predict(X)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, signed: bool = False
+    ) -> Self:
+        """Fit the target `y` to the columns of `X`.
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        `sample_weight` gives each row's weight. With `groups`, a label for each row, tuning holds
+        out whole groups. A `signed` target, such as a logarithm, may be negative though no row is.
+        """
         X, y = self._validated(X, y)
-        weights = None
-        if sample_weight is not None:
-            weights = _validated_weights(sample_weight, len(y))
-            if not weights.all():
-                X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
-        self._summary = np.array([X.min(axis=0), X.max(axis=0), X.mean(axis=0)])
-        self._built: dict[str, Any] = {}
-        self._fit(X, y, weights)
+        rows = Rows(X, y, _weights(sample_weight, len(y)), _group_numbers(groups, len(y)))
+        rows = rows if sample_weight is None else rows.take(rows.weights > 0)
+        self._signed, self._built = signed, dict[str, Any]()
+        self._fit(rows)
+        X, y = rows.X, rows.y
+        kept = X.copy() if self.is_formula else np.array([X.min(0), X.max(0), X.mean(0)])
+        self._rows = rows._replace(X=kept, y=y.copy(), groups=None)
         return self
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, Floats]:
@@ -60,36 +69,69 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         return X, np.asarray(y, dtype=np.float64)
 
+    def _check(self, name: str, low: float, high: float, *, whole: bool = False) -> None:
+        """A setting whose default is None may be left so."""
+        if getattr(self, name) is not None or getattr(type(self), name) is not None:
+            check_setting(name, getattr(self, name), low, high, whole=whole)
+
+    def _seed(self) -> int:
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            self._check("random_state", 0, 2**32 - 1, whole=True)
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
     def predict(self, X: Any) -> Floats:
+        """The result of `model_` for each row of `X`, without its checks."""
         check_is_fitted(self)
-        return self._predict(validate_data(self, X, dtype=np.float64, reset=False))
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.equation_.predict(X) if self.is_formula else self.estimate(X)
+
+    def estimate(self, X: Floats) -> Floats:
+        """As `predict` but for rounding, which a fold need not wait for."""
+        return self._once("found", self._equation).predict(X)
+
+    def _once(self, key: str, build: Callable[[], Built]) -> Built:
+        check_is_fitted(self)
+        built: Built = self._built.get(key) or self._built.setdefault(key, build())
+        return built
 
     @property
     def equation_(self) -> Equation:
-        check_is_fitted(self)
-        if "equation" not in self._built:
-            self._built["equation"] = self._equation()
-        equation: Equation = self._built["equation"]
-        return equation
+        found = self._once("found", self._equation)
+        if not self.is_formula:
+            return found
+        from plainfit.fitting.finishing import finished  # sympy is slow to import
+
+        return self._once("finished", lambda: finished(found, self._rows))
 
     @property
     def model_(self) -> Model:
-        equation = self.equation_
-        if "model" not in self._built:
-            inputs = measured_inputs(self._summary, getattr(self, "feature_names_in_", None))
-            self._built["model"] = bare_model(equation, inputs)
-        model: Model = self._built["model"]
-        return model
+        """The fitted equation, with the ranges of its rows as checks."""
+        equation, labels = self.equation_, getattr(self, "feature_names_in_", None)
+        return self._once(
+            "model", lambda: bare_model(equation, measured_inputs(self._rows.X, labels))
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         state: dict[str, Any] = super().__getstate__()
         return state | {"_built": {}} if "_built" in state else state
 
 
-def _validated_weights(sample_weight: Any, rows: int) -> Floats:
+def _weights(sample_weight: Any, rows: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(rows)
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.shape != (rows,):
         raise TableError(f"Expected {rows} weights, one a row, but got the shape {weights.shape}.")
     if not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
         raise TableError("The weights must be numbers, none negative and not all zero.")
-    return weights
+    return np.asarray(weights / weights.max())
+
+
+def _group_numbers(groups: Any, rows: int) -> Integers | None:
+    if groups is None:
+        return None
+    numbers = np.unique(groups, return_inverse=True)[1]
+    if numbers.shape != (rows,):
+        raise TableError(f"Expected {rows} group labels, one a row.")
+    return numbers if numbers.any() else None

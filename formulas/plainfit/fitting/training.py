@@ -1,7 +1,6 @@
 """One fit of one kind of model to a dataset, and the Model that it gives in the user's terms."""
 
 import hashlib
-import inspect
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,9 +15,10 @@ from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.equation import RESULT, Equation, assemble, measured_input
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
-from plainfit.measures import Scores, on_scale, score
+from plainfit.measures import Target
+from plainfit.measures.scores import stored
 from plainfit.model import Check, Input, Model, Output, Step
-from plainfit.model.checks import literal
+from plainfit.model.checks import literal, ordered_checks, refused
 
 if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
@@ -34,7 +34,6 @@ class Recipe:
     kind: str = DEFAULT_KIND
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
-    log_target: bool = False
 
     def __post_init__(self) -> None:
         if not (isinstance(self.seed, int | np.integer) and 0 <= self.seed < 2**32):
@@ -64,29 +63,23 @@ class Fit:
 
     @property
     def output(self) -> Output:
-        target = self.dataset.target
-        return replace(target, range=(0.0, None)) if self.dataset.y.min() >= 0 else target
+        output = self.dataset.output
+        return replace(output, range=(0.0, None)) if self.dataset.y.min() >= 0 else output
 
     def raw(self, X: Floats) -> Floats:
         """The bare equation, in the target's unit. NaN where it is undefined."""
-        values = self.regressor.predict(design(self.dataset.inputs, X))
-        with np.errstate(over="ignore"):
-            values = 10.0**values if self.recipe.log_target else values
-        return np.where(np.isfinite(values), values, np.nan)
+        return self.dataset.target.restored(self.regressor.estimate(design(self.dataset.inputs, X)))
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:
         """The rows that the Model's checks would refuse."""
-        refused = np.isnan(raw) | ((raw < 0) & (self.output.range[0] == 0))
-        for item, column, seen in zip(self.inputs, X.T, self.dataset.X.T, strict=True):
-            low, high = item.accepted
-            refused |= ~np.isin(column, seen) if low is None else (column < low) | (column > high)
-        return refused
+        checks = ordered_checks(self.inputs, self.output, list(_unseen_categories(self.dataset)))
+        symbols = (item.symbol for item in (*self.inputs, self.output))
+        return refused(checks, dict(zip(symbols, (*X.T, raw), strict=True)))
 
     def model(self, name: str) -> Model:
-        dataset, log = self.dataset, self.recipe.log_target
-        equation = self.regressor.equation_
+        dataset = self.dataset
         model = assemble(
-            _raised_to_ten(equation, dataset.target) if log else equation,
+            _in_own_unit(self.regressor.equation_, dataset.target, dataset.output),
             name=name,
             inputs=self.inputs,
             output=self.output,
@@ -97,48 +90,34 @@ class Fit:
             data=dataset.source,
             data_hash=data_hash(dataset),
             rows=len(dataset.y),
-            log_target=log,
+            target=dataset.target.key,
             settings={"model": self.recipe.kind} | _plain_settings(self.regressor),
             seed=int(self.recipe.seed),
             size_setting=self.regressor.size_setting,
-            training_scores=stored(scores_of(dataset, model.raw(dataset.X), log)),
+            training_scores=stored(dataset.target.scores(dataset.y, model.raw(dataset.X))),
         )
         return replace(
             model,
-            description=f"{dataset.target.heading}, fitted to {len(dataset.y):,} rows.",
+            description=f"{dataset.output.heading}, fitted to {len(dataset.y):,} rows.",
             checks=tuple(_unseen_categories(dataset)),
             provenance=provenance,
         )
 
 
 def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
-    regressor = recipe.regressor(dataset.inputs)
-    X, y = design(dataset.inputs, dataset.X), on_scale(dataset.y, recipe.log_target)
-    # A logarithm can be negative even where none in the data is.
-    known = {"groups": dataset.groups, "signed": recipe.log_target}
-    taken = {key: known[key] for key in inspect.signature(regressor.fit).parameters if key in known}
-    return Fit(regressor.fit(X, y, dataset.weights, **taken), dataset, recipe)
+    X, y = design(dataset.inputs, dataset.X), dataset.target.scaled(dataset.y)
+    signed = bool(dataset.target.function)  # a logarithm can be negative even where none is yet
+    regressor = recipe.regressor(dataset.inputs).fit(X, y, dataset.weights, dataset.groups, signed)
+    return Fit(regressor, dataset, recipe)
 
 
-def check_fittable(dataset: Dataset, recipe: Recipe) -> None:
-    y, title = dataset.y, dataset.target.title
+def check_fittable(dataset: Dataset) -> None:
+    y, title = dataset.y, dataset.output.title
     if len(y) < FEWEST_ROWS:
         raise TableError(f"A fit needs at least {FEWEST_ROWS} usable rows, but has {len(y)}.")
     if y.min() == y.max():
         value = format_number(float(y[0]))
         raise TableError(f"{title} is {value} in every row, so there is nothing to fit.")
-    if recipe.log_target and y.min() <= 0:
-        raise TableError(f"{title} must be above zero in every row for its log to be fitted.")
-
-
-def scores_of(dataset: Dataset, predicted: Floats, log: bool) -> dict[str, float]:
-    """The scores of predictions in the target's unit. Every row counts alike, weighted or not."""
-    return score(on_scale(dataset.y, log), on_scale(predicted, log), log=log)
-
-
-def stored(scores: Scores) -> dict[str, float | None]:
-    """Scores as a model's file holds them: JSON has no NaN."""
-    return {key: None if math.isnan(value) else value for key, value in scores.items()}
 
 
 def data_hash(dataset: Dataset) -> str:
@@ -180,16 +159,19 @@ def _unseen_categories(dataset: Dataset) -> Iterator[Check]:
                 yield Check(when=_column(item, code)[1], message=literal(words))
 
 
-def _raised_to_ten(equation: Equation, target: Output) -> Equation:
-    (name,) = distinct([f"log_{target.symbol}"], (step.name for step in equation.steps))
+def _in_own_unit(equation: Equation, target: Target, output: Output) -> Equation:
+    """With a last step that takes the result from the scale on which it was fitted."""
+    if not target.function:
+        return equation
+    (name,) = distinct([f"{target.key}_{output.symbol}"], (step.name for step in equation.steps))
     steps = [
-        Step(name, step.expression, f"log10 of {target.title}")
+        Step(name, step.expression, target.describe(output.title))
         if step.name == RESULT
         else replace(step, expression=substitute(step.expression, {RESULT: Symbol(name)}))
         for step in equation.steps
     ]
-    others = [replace(o, unit="log10") for o in equation.other_outputs]
-    result = Step(RESULT, 10 ** Symbol(name), target.title, target.unit)
+    others = [replace(other, unit=target.function) for other in equation.other_outputs]
+    result = Step(RESULT, target.unlinked(Symbol(name)), output.title, output.unit)
     return replace(equation, steps=(*steps, result), other_outputs=tuple(others))
 
 

@@ -1,5 +1,4 @@
-"""Scores and ranking, as functions of arrays."""
+"""Kinds of target, scores and ranking, as functions of arrays."""
 
-from plainfit.measures.scores import MEASURES, Scores, on_scale, ratios, score
-
-__all__ = ["MEASURES", "Scores", "on_scale", "ratios", "score"]
+from plainfit.measures.scores import MEASURES, Scores, ratios, score
+from plainfit.measures.target import LOG, PLAIN, TARGETS, Target

@@ -35,11 +35,6 @@ NO_SPREAD = 1e-12
 USEFUL_R2 = 0.1
 
 
-def on_scale(values: Floats, log: bool) -> Floats:
-    """The values as they are scored: their log10 for a log target, NaN where there is none."""
-    return np.log10(np.where(values > 0, values, np.nan)) if log else values
-
-
 def ratios(measured: Floats, predicted: Floats, *, log: bool = False) -> Floats:
     """Predicted over measured, for the predicted rows that were measured above zero.
 
@@ -65,6 +60,11 @@ def score(measured: ArrayLike, predicted: ArrayLike, *, log: bool = False) -> di
         scores |= _errors(y, p) if len(y) else {}
         scores |= _ratio_measures(ratio) if len(ratio) else {}
     return {key: float(v) if math.isfinite(v) else math.nan for key, v in scores.items()}
+
+
+def stored(scores: Scores) -> dict[str, float | None]:
+    """Scores as a model's file holds them: JSON has no NaN."""
+    return {key: None if math.isnan(value) else value for key, value in scores.items()}
 
 
 def _varies(values: Floats) -> bool:

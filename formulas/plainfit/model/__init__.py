@@ -13,22 +13,3 @@ from plainfit.model.parts import (
     Step,
     steps_for,
 )
-
-__all__ = [
-    "CAUTION",
-    "LOWER",
-    "OK",
-    "REFUSED",
-    "UPPER",
-    "Check",
-    "Example",
-    "FrontPoint",
-    "Input",
-    "Model",
-    "Output",
-    "Prediction",
-    "Provenance",
-    "Quote",
-    "Step",
-    "steps_for",
-]

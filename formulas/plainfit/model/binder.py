@@ -1,35 +1,123 @@
 """Whatever a caller passes as X, as one float matrix in argument order.
 
+Columns are matched by name, refused in another unit, and read as Excel holds a per cent cell.
 In the matrix a category is its position, NaN is a blank and infinity is anything else that is
 not a number. Only an optional input may be blank.
 """
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plainfit.errors import TableError
 from plainfit.expression import Floats, Mask
-from plainfit.model.parts import Input
+from plainfit.model.parts import Input, Quantity
 from plainfit.units.headings import matching, split_heading
-from plainfit.units.spellings import units_conflict
+from plainfit.units.spellings import FRACTION, unit_key, units_conflict
 
 
-def as_matrix(inputs: Sequence[Input], X: Any) -> Floats:
-    """Rows by position; a data frame or a dict of columns by name. One flat row is one case."""
-    columns = _by_name(inputs, X) if _has_headings(X) else _by_position(inputs, X)
-    rows = {len(column) for column in columns if column is not None}
-    if len(rows) > 1:
-        raise TableError("The columns differ in length.")
-    matrix = np.full((rows.pop() if rows else 0, len(inputs)), np.nan, order="F")
-    for index, (item, column) in enumerate(zip(inputs, columns, strict=True)):
-        if column is not None:
-            matrix[:, index] = encode(item, column)
-    return matrix
+class Cells(Protocol):
+    """A column of a table."""
+
+    @property
+    def heading(self) -> str: ...
+    @property
+    def unit(self) -> str: ...
+    @property
+    def texts(self) -> Sequence[str]: ...
+    @property
+    def numbers(self) -> Floats: ...
+    @property
+    def is_per_cent_by_cells(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Binder:
+    """Finds each of `inputs` among a caller's columns."""
+
+    inputs: Sequence[Input]
+
+    def matrix(self, X: Any) -> Floats:
+        """Rows by position, where one flat row is one case; a table, frame or dict by name."""
+        if hasattr(X, "headings"):
+            return self.stacked(self._from_table(X))
+        keys = [key for key in getattr(X, "keys", list)() if isinstance(key, str)]
+        if keys or isinstance(X, Mapping):
+            found = zip(self.inputs, self.positions(keys), strict=True)
+            return self.stacked(
+                [None if at is None else _array(X[keys[at]], bool(i.categories)) for i, at in found]
+            )
+        array = np.atleast_2d(_array(X, has_text=False))
+        array = array.T if len(self.inputs) == np.ndim(X) == 1 else array
+        self.check_count(array.shape[-1] if array.ndim == 2 else 0)
+        return self.stacked(list(array.T))
+
+    def stacked(self, columns: Sequence[Any]) -> Floats:
+        """The columns in argument order. An optional input's may be None, or missing at the end."""
+        rows = {len(column) for column in columns if column is not None}
+        if len(rows) > 1:
+            raise TableError("The columns differ in length.")
+        matrix = np.full((rows.pop() if rows else 0, len(self.inputs)), np.nan, order="F")
+        for index, (item, column) in enumerate(zip(self.inputs, columns, strict=False)):
+            if column is not None:
+                matrix[:, index] = encode(item, column)
+        return matrix
+
+    def takes(self, count: int) -> bool:
+        return sum(not item.optional for item in self.inputs) <= count <= len(self.inputs)
+
+    def check_count(self, count: int) -> None:
+        if not self.takes(count):
+            wanted = ", ".join(item.heading for item in self.inputs)
+            raise TableError(f"Expected values for {wanted}, but got {count} in a row.")
+
+    def positions(self, headings: Sequence[str]) -> list[int | None]:
+        """Each input's own heading, in the input's unit. None stands for an absent optional one."""
+        found = [find_heading(item, headings) for item in self.inputs]
+        for item, heading in zip(self.inputs, found, strict=True):
+            if heading is None and not item.optional:
+                listed = ", ".join(headings)
+                raise TableError(
+                    f"There is no column for {item.heading}. The columns are: {listed}."
+                )
+            if heading and found.count(heading) > 1:
+                raise TableError(f"The column {heading} would serve two inputs. Give each its own.")
+            if heading:
+                check_unit(item, heading, split_heading(heading)[1])
+        return [None if heading is None else headings.index(heading) for heading in found]
+
+    def columns(self, table: Any) -> list[Any]:
+        """Each input's column of a Table, or None."""
+        shared = sorted({column.repeats for column in table.columns if column.repeats})
+        for item in self.inputs:
+            if not find_heading(item, table.headings) and (name := find_heading(item, shared)):
+                table.column(name)  # raises the error that explains a repeated heading
+        return [None if at is None else table.columns[at] for at in self.positions(table.headings)]
+
+    def _from_table(self, table: Any) -> list[Any]:
+        return [
+            column and (column.texts if item.categories else argument_values(column, item))
+            for item, column in zip(self.inputs, self.columns(table), strict=True)
+        ]
+
+
+def argument_unit(column: Cells) -> str:
+    """The unit of a quantity fitted to `column`, so that a formula can point at those cells."""
+    return FRACTION if column.is_per_cent_by_cells else column.unit
+
+
+def argument_values(column: Cells, item: Quantity | None = None) -> Floats:
+    """The numbers of `column` in the unit of `item`, or else in its `argument_unit`."""
+    if column.is_per_cent_by_cells and (item is None or unit_key(item.unit) == FRACTION):
+        return column.numbers / 100
+    if item:
+        check_unit(item, column.heading, column.unit)
+    return column.numbers
 
 
 def encode(item: Input, column: Any) -> Floats:
@@ -37,7 +125,7 @@ def encode(item: Input, column: Any) -> Floats:
     if isinstance(column, np.ndarray) and column.dtype.kind in ("f" if item.categories else "fiu"):
         return np.asarray(column, dtype=np.float64)
     if not item.categories:
-        return np.array([_number(cell) for cell in column], dtype=np.float64)
+        return np.array([c if type(c) is float else _number(c) for c in column], dtype=np.float64)
     codes = {category_key(name): code for code, name in enumerate(item.categories)}
     return np.array([codes.get(category_key(cell), np.inf) for cell in column], dtype=np.float64)
 
@@ -62,13 +150,7 @@ def _number(cell: object) -> float:
     return float(cell) if isinstance(cell, Real) and not isinstance(cell, bool) else math.inf
 
 
-def _has_headings(X: Any) -> bool:
-    return isinstance(X, Mapping) or (
-        hasattr(X, "keys") and any(isinstance(key, str) for key in X.keys())  # noqa: SIM118
-    )
-
-
-def find_heading(item: Input, headings: Sequence[str]) -> str | None:
+def find_heading(item: Quantity, headings: Sequence[str]) -> str | None:
     """The heading that names `item`, by its label or its symbol, with or without the unit."""
     names = (item.heading, item.symbol, item.title)
     found = [headings[at] for at in matching(names, headings, item.unit)]
@@ -77,23 +159,7 @@ def find_heading(item: Input, headings: Sequence[str]) -> str | None:
     return found[0] if found else None
 
 
-def find_headings(inputs: Sequence[Input], headings: Sequence[str]) -> list[str | None]:
-    """Each input's own heading, in the input's unit. None stands for an absent optional one."""
-    found = [find_heading(item, headings) for item in inputs]
-    for item, heading in zip(inputs, found, strict=True):
-        if heading is None and not item.optional:
-            raise TableError(
-                f"There is no column for {item.heading}. The columns are: {', '.join(headings)}."
-            )
-        if heading is None:
-            continue
-        if found.count(heading) > 1:
-            raise TableError(f"The column {heading} would serve two inputs. Give each its own.")
-        check_unit(item, heading, split_heading(heading)[1])
-    return found
-
-
-def check_unit(item: Input, heading: str, unit: str) -> None:
+def check_unit(item: Quantity, heading: str, unit: str) -> None:
     # A model fitted to a data frame keeps the whole heading as its label.
     expected = item.unit or split_heading(item.title)[1]
     if units_conflict(unit, expected):
@@ -104,26 +170,7 @@ def check_unit(item: Input, heading: str, unit: str) -> None:
         )
 
 
-def _by_name(inputs: Sequence[Input], X: Any) -> list[Any]:
-    found = find_headings(inputs, [key for key in X.keys() if isinstance(key, str)])  # noqa: SIM118
-    return [
-        None if heading is None else np.atleast_1d(_array(X[heading], bool(item.categories)))
-        for item, heading in zip(inputs, found, strict=True)
-    ]
-
-
 def _array(cells: Any, has_text: bool) -> NDArray[Any]:
-    if not has_text and hasattr(cells, "__array__"):
-        return np.asarray(cells)
-    return np.asarray(cells, dtype=object)
-
-
-def _by_position(inputs: Sequence[Input], X: Any) -> list[Any]:
-    array = np.atleast_2d(_array(X, has_text=False))
-    if len(inputs) == 1 and np.ndim(X) == 1:
-        array = array.T
-    required = sum(not item.optional for item in inputs)
-    if array.ndim != 2 or not required <= array.shape[1] <= len(inputs):
-        wanted = ", ".join(item.heading for item in inputs)
-        raise TableError(f"Expected values for {wanted}, but got {array.shape[-1]} in a row.")
-    return [*array.T, *[None] * (len(inputs) - array.shape[1])]
+    return np.atleast_1d(
+        np.asarray(cells, None if hasattr(cells, "__array__") and not has_text else object)
+    )

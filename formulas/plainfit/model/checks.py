@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from plainfit.errors import ModelError
-from plainfit.expression import Floats, Node, Symbol, call, format_number, symbols_in
+from plainfit.expression import Floats, Mask, Node, Symbol, call, format_number, symbols_in
+from plainfit.expression.evaluate import holds
 from plainfit.model.parts import Input, Output, Quantity, Range, describe_range
 
 OK, REFUSED, CAUTION, NOTED = "OK", "Refused:", "Caution:", "OK:"
@@ -133,3 +134,9 @@ def ordered_checks(
     return tuple(
         sorted(checks, key=lambda c: (list(OPENINGS).index(c.action), c.about == "result"))
     )
+
+
+def refused(checks: Sequence[Check], values: Mapping[str, Floats]) -> Mask:
+    """The rows of `values` that any of the checks refuses."""
+    fired = [holds(check.when, values) for check in checks if check.action == "refuse"]
+    return np.asarray(np.logical_or.reduce(fired))

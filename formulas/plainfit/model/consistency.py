@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from plainfit.errors import ModelError, suggestion
 from plainfit.expression import Call, Node, RowSum, Symbol, Text, children, symbols_in, walk
 from plainfit.expression.names import IDENTIFIER
-from plainfit.model.binder import category_key, encode, unusable
+from plainfit.model.binder import Binder, category_key, encode, unusable
 from plainfit.model.checks import Check
 from plainfit.model.parts import Example, Input, Output, Quantity, Step
 
@@ -88,7 +88,7 @@ def _check_input(item: Input) -> None:
 
 
 def _check_example(example: Example, inputs: Sequence[Input]) -> None:
-    fits = sum(not item.optional for item in inputs) <= len(example.inputs) <= len(inputs)
+    fits = Binder(inputs).takes(len(example.inputs))
     _require(fits, "An example has the wrong number of inputs.")
     for item, value in zip(inputs, () if example.refused else example.inputs, strict=False):
         is_usable = not unusable(item, encode(item, [value]))[0]

@@ -44,13 +44,20 @@ def from_json(text: str | bytes) -> list[Model]:
             f"The model is in format {version}, from a newer plainfit; this one reads up to "
             f"format {FORMAT_VERSION}. Upgrade plainfit."
         )
-    # Format 2 only adds keys, whose defaults give a model of format 1 its old meaning.
     if version not in (1, FORMAT_VERSION) or not isinstance(entries, list) or not entries:
         raise ModelError("The model file is damaged: it has no version or no models.")
     try:
-        return [model_from_dict(entry) for entry in entries]
+        return [model_from_dict(_from_format_1(e) if version == 1 else e) for e in entries]
     except PlainfitError as error:
         raise ModelError(f"The model file is damaged: {error}") from error
+
+
+def _from_format_1(entry: Any) -> Any:
+    """Format 2's other keys are new, and their defaults leave a model as it was."""
+    match entry:
+        case {"provenance": {"log_target": bool(log), **others}}:
+            return entry | {"provenance": others | {"target": "log" if log else "plain"}}
+    return entry
 
 
 def model_from_dict(entry: Any) -> Model:

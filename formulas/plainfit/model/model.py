@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from plainfit.errors import ModelError
 from plainfit.expression import (
     ConstantTable,
     Floats,
@@ -20,9 +21,17 @@ from plainfit.expression import (
     evaluate,
     walk,
 )
-from plainfit.expression.evaluate import holds
-from plainfit.model.binder import as_matrix, unusable
-from plainfit.model.checks import OK, OPENINGS, REFUSED, Check, ordered_checks, unusable_message
+from plainfit.measures import TARGETS, Target
+from plainfit.model.binder import Binder, unusable
+from plainfit.model.checks import (
+    OK,
+    OPENINGS,
+    REFUSED,
+    Check,
+    ordered_checks,
+    refused,
+    unusable_message,
+)
 from plainfit.model.consistency import check_consistent
 from plainfit.model.parts import Example, Input, Output, Provenance, Step, steps_for
 
@@ -56,6 +65,8 @@ class Model:
     def __post_init__(self) -> None:
         outputs = (self.output, *self.other_outputs)
         check_consistent(self.name, self.inputs, self.steps, outputs, self.checks, self.examples)
+        if self.provenance.target not in TARGETS:
+            raise ModelError(f"A model's target must be one of: {', '.join(TARGETS)}.")
 
     def __repr__(self) -> str:
         return f"<Model {self.signature}>"
@@ -64,6 +75,10 @@ class Model:
     def signature(self) -> str:
         arguments = (f"[{i.symbol}]" if i.optional else i.symbol for i in self.inputs)
         return f"{self.name}({', '.join(arguments)})"
+
+    @property
+    def target(self) -> Target:
+        return TARGETS[self.provenance.target]
 
     @cached_property
     def all_checks(self) -> tuple[Check, ...]:
@@ -95,7 +110,7 @@ class Model:
 
     def matrix(self, X: Any) -> Floats:
         """X as floats in argument order: see `plainfit.model.binder`."""
-        return as_matrix(self.inputs, X)
+        return Binder(self.inputs).matrix(X)
 
     def values(self, X: Any, names: Iterable[str] | None = None) -> dict[str, Floats]:
         """The named inputs and steps, or all of them, unchecked. NaN where undefined."""
@@ -133,8 +148,7 @@ class Model:
         matrix, names = self.matrix(X), {name for check in refusals for name in check.symbols}
         result = np.full(len(matrix), np.nan)
         for rows, known in self._blocks(matrix, names):
-            refused = np.logical_or.reduce([holds(check.when, known) for check in refusals])
-            result[rows] = np.where(refused, np.nan, known[self.output.symbol])
+            result[rows] = np.where(refused(refusals, known), np.nan, known[self.output.symbol])
         return result
 
     def assess(self, X: Any) -> Prediction:

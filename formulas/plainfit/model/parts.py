@@ -111,7 +111,7 @@ class Provenance:
     data: str = ""
     data_hash: str = ""
     rows: int = 0
-    log_target: bool = False  # the scores are then of log10 of the target
+    target: str = "plain"  # the kind, whose scale the scores are on: see `Model.target`
     holds_rows: bool = False  # the constants are the training rows themselves
     size_setting: str = ""  # the setting that would make the model smaller
     settings: Mapping[str, Any] = field(default_factory=dict)

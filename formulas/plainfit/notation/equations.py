@@ -9,6 +9,7 @@ from plainfit.model import Input, Model, Output, Provenance, Step, steps_for
 from plainfit.notation.lines import parse_lines
 from plainfit.notation.paper import LogBase, plain_name
 from plainfit.notation.spreadsheet import parse_excel
+from plainfit.options import option
 from plainfit.version import __version__
 
 DEFAULT_NAME = "EQUATION"
@@ -64,7 +65,7 @@ def _excel_formula(text: str, inputs: Sequence[str]) -> Node:
         if ":" in reference:
             raise EquationError(
                 f"{reference} is a range of cells. List its cells, or audit the workbook itself "
-                "with --cell."
+                f"with {option('cell')}."
             )
         name = reference.replace("$", "")
         return Symbol(by_case.get(name.lower(), name))
@@ -80,7 +81,9 @@ def _check_ranges_cover(lines: Mapping[str, Node], inputs: Sequence[str]) -> Non
         is_product = any(first[:n] in known and first[n:] in known for n in range(len(first)))
         hint = " Put * or a space inside a product." if is_product else suggestion(first, known)
         listed = ", ".join(missing[:12])
-        raise OptionError(f"Give a range for {listed}, like --range {first}=0:10.{hint}")
+        raise OptionError(
+            f"Give a range for {listed}, like {option('ranges', {first: (0, 10)})}.{hint}"
+        )
     if not inputs:
         raise EquationError("The equation has no inputs, so there is nothing to audit.")
 

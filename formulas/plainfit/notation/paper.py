@@ -19,6 +19,7 @@ from plainfit.expression.nodes import (
 )
 from plainfit.expression.parse import COMPARISON_OF, NUMBER, Token, check_depth, tokens_of
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, Definition, TypedParser
+from plainfit.options import option
 
 LogBase = Literal["10", "e"]
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
@@ -253,7 +254,8 @@ class PaperParser(TypedParser):
             if self.log is None:
                 raise EquationError(
                     f"{name} is ambiguous: which logarithm is meant? Write ln for the natural "
-                    "one or log10 for base 10, or say so with --log e or --log 10."
+                    f"one or log10 for base 10, or say so with {option('log', 'e')} or "
+                    f"{option('log', '10')}."
                 )
             op = "ln" if self.log == "e" else "log10"
         return self.apply(name, op, args)

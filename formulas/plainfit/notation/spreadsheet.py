@@ -23,7 +23,7 @@ from plainfit.expression.nodes import (
 from plainfit.expression.parse import COMPARISON_OF, NUMBER, check_count, check_depth, tokens_of
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, TypedParser
 
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?P<number>{NUMBER})
     |(?P<name>(?:'(?:[^']|''){{1,62}}'!|[\w.]{{1,31}}!)?[\w$\\][\w$.]*(?::[\w$]+)?)
     |(?P<text>"(?:[^"]|"")*")
@@ -46,7 +46,7 @@ class Cells(Node):
 
 def parse_excel(formula: str, resolve: Callable[[str], Node] = Symbol) -> Node:
     """`resolve` says what each reference or name stands for: a node, Cells or Text."""
-    tokens = tokens_of(formula, _TOKEN, MAX_TYPED_LENGTH)
+    tokens = tokens_of(formula, TOKEN, MAX_TYPED_LENGTH)
     node = _ExcelParser(resolve).read(tokens[1:] if tokens and tokens[0].text == "=" else tokens)
     for part in walk(node):
         if isinstance(part, Cells):

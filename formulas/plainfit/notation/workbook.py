@@ -12,13 +12,14 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from plainfit.archive import open_workbook
 from plainfit.errors import EquationError, OptionError, suggestion
 from plainfit.expression import Node, Number, Symbol, Text, call, format_number, substitute
-from plainfit.expression.names import heading_key
 from plainfit.model import Input, Model, Output, Provenance, Step
 from plainfit.model.consistency import MAX_STEPS
 from plainfit.notation.equations import DEFAULT_NAME, readable_symbols
 from plainfit.notation.lines import in_order
 from plainfit.notation.spreadsheet import Cells, parse_excel
+from plainfit.options import option
 from plainfit.tables.cells import filled_cells
+from plainfit.units.headings import loose_key
 from plainfit.version import __version__
 
 _ADDRESS = re.compile(r"[A-Z]{1,3}[1-9][0-9]{0,6}(:[A-Z]{1,3}[1-9][0-9]{0,6})?", re.IGNORECASE)
@@ -39,7 +40,7 @@ class Place(NamedTuple):
 
 
 def _key(name: str) -> str:
-    return heading_key(re.sub(r"[$']|\s*[=:]\s*$", "", name))
+    return loose_key(name).replace("'", "")  # a sheet's name may be quoted or not
 
 
 def cell_model(path: str, cell: str, inputs: Iterable[str]) -> tuple[Model, list[str]]:
@@ -194,7 +195,7 @@ class _Precedents:
             problem = (
                 f"{self.target} does not depend on {', '.join(missing)}."
                 if missing
-                else "Say which cells vary, like --range B2=0:10."
+                else f"Say which cells vary, like {option('ranges', {'B2': (0, 10)})}."
             )
             raise OptionError(f"{problem} Its numbers come from: {listed or 'no other cell'}.")
 

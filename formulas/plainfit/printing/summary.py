@@ -4,6 +4,7 @@ from plainfit.expression import format_number, to_text
 from plainfit.measures import MEASURES
 from plainfit.model import Model, Step
 from plainfit.model.parts import OPEN, describe_range
+from plainfit.options import option
 
 MAIN_MEASURES = ("rows", "r2", "rmse", "mae", "max_error")
 _EVIDENCE = {
@@ -39,8 +40,7 @@ def output_row(model: Model) -> tuple[str, str, str, str]:
 
 
 def scored_quantity(model: Model) -> str:
-    heading = model.output.heading
-    return f"log10 of {heading}" if model.provenance.log_target else heading
+    return model.target.describe(model.output.heading)
 
 
 def score_rows(model: Model) -> list[tuple[str, float | None, float | None]]:
@@ -76,5 +76,10 @@ def front_advice(model: Model) -> str:
     """How to have another equation of the trade-off between size and error."""
     settings = model.provenance.settings
     if "pick_size" in settings:
-        return "To use another row, fit again with the same seed and --set pick_size=SIZE."
-    return "For a shorter equation, fit again with --set max_terms=N." * ("max_terms" in settings)
+        return (
+            "To use another row, fit again with the same seed and "
+            f"{option('settings', {'pick_size': ...})}."
+        )
+    return f"For a shorter equation, fit again with {option('settings', {'max_terms': ...})}." * (
+        "max_terms" in settings
+    )

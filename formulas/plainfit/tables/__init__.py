@@ -3,5 +3,3 @@
 from plainfit.tables.options import ReadOptions
 from plainfit.tables.reading import read_table
 from plainfit.tables.table import CellProblem, Table, TableColumn
-
-__all__ = ["CellProblem", "ReadOptions", "Table", "TableColumn", "read_table"]

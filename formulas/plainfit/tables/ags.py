@@ -9,6 +9,8 @@ from pathlib import Path
 
 from plainfit.errors import TableError
 from plainfit.files import PathLike
+from plainfit.limits import check_bytes, check_file
+from plainfit.tables.decoding import text_of
 
 MAX_AGS_BYTES = 100_000_000
 
@@ -25,7 +27,10 @@ def read_groups(path: PathLike, encoding: str | None = None) -> dict[str, Group]
     from python_ags4.AGS4 import AGS4_to_dict, AGS4Error
 
     file = Path(path)
-    lines = _text(file, encoding or "utf-8-sig").split("\n")
+    check_file(file)
+    check_bytes(file.name, file.stat().st_size, MAX_AGS_BYTES)
+    lines = text_of(file.name, file.read_bytes(), encoding)
+    lines.reconfigure(errors="replace")  # a stray sign in a description must not stop the job
     text = "".join(line.strip() + "\n" for line in lines)  # spaces would join the outer fields
     if text.lstrip().startswith('"**'):
         raise TableError(f"{file.name} is AGS3. Ask for it as AGS4, or save its SPT rows as CSV.")
@@ -46,18 +51,6 @@ def read_groups(path: PathLike, encoding: str | None = None) -> dict[str, Group]
     groups = {name: _group(columns) for name, columns in data.items()}
     _check_nothing_skipped(file, text, data)
     return groups
-
-
-def _text(file: Path, encoding: str) -> str:
-    try:
-        if file.stat().st_size > MAX_AGS_BYTES:
-            raise TableError(f"{file.name} is over the limit of {MAX_AGS_BYTES // 10**6} MB.")
-        # The format is ASCII. A stray degree sign in a description must not stop the job.
-        return file.read_text(encoding=encoding, errors="replace")
-    except OSError as error:
-        raise TableError(f"Cannot read {file}: {error.strerror}.") from error
-    except (LookupError, UnicodeError) as error:
-        raise TableError(f"Cannot read {file.name} in the encoding {encoding}.") from error
 
 
 def _group(columns: Mapping[str, list[object]]) -> Group:

@@ -7,6 +7,7 @@ import numpy as np
 from plainfit.errors import TableError
 from plainfit.expression import Integers, Mask
 from plainfit.expression.names import heading_key
+from plainfit.options import option
 from plainfit.tables.grid import Grid
 from plainfit.tables.numbers import looks_like_number, stands_for_number
 
@@ -52,7 +53,7 @@ def data_rows(
             dropped["notes"].append(row)
         elif _starts_a_table(grid, row, body, numeric):
             start = f"Another table starts in row {row + 1} and is left out."
-            notices.append(f"{start} --header-row {row + 1} reads it.")
+            notices.append(f"{start} {option('header_row', row + 1)} reads it.")
             body = body[body < row]
             break
     dropped["totals"] += _subtotals(grid, body, int(np.argmax(filled[header[0]])))
@@ -148,7 +149,7 @@ def check_lengths(
         raise TableError(
             f"Row {row + 1} of {grid.source} has {grid.lengths[row]} fields, but the headings in "
             f"row {header + 1} have {expected}. Put quotes round a value that holds the "
-            "delimiter, or give --delimiter or --header-row."
+            f"delimiter, or give {option('delimiter')} or {option('header_row')}."
         )
     if short := body[lengths <= np.flatnonzero(filled[header])[-1]].tolist():
         notices.append(f"Fewer fields than headings, so the last are blank: {listed_rows(short)}.")

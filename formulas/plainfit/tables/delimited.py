@@ -11,22 +11,20 @@ import numpy as np
 
 from plainfit.errors import TableError
 from plainfit.limits import MAX_LINE_BYTES, check_bytes, check_size
+from plainfit.options import option
+from plainfit.tables.decoding import text_of
 from plainfit.tables.grid import Grid, stack_rows
 from plainfit.tables.layout import ROWS_SEARCHED
 from plainfit.tables.numbers import looks_like_number
 from plainfit.tables.options import DELIMITERS, ReadOptions
 
-# A few headings are too little to tell code pages apart (µ passes for Thai), so any code page
-# but the Western one is named with --encoding.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CHARACTERS_SEARCHED = 500_000
 
 
 def read_delimited(source: str, content: bytes, options: ReadOptions) -> Grid:
     check_size(source, rows=max(content.count(b"\n"), content.count(b"\r")))
     _check_line_lengths(source, content)
-    encoding = options.encoding or _detected_encoding(source, content)
-    text = io.TextIOWrapper(io.BytesIO(content), encoding=encoding, newline="")
+    text = text_of(source, content, options.encoding)
     try:
         start = text.read(_CHARACTERS_SEARCHED)
         _check_is_a_table(source, start)
@@ -37,11 +35,12 @@ def read_delimited(source: str, content: bytes, options: ReadOptions) -> Grid:
         texts, lengths = stack_rows(source, _records(source, text, delimiter))
     except UnicodeError as error:
         raise TableError(
-            f"{source} is not {encoding} text. Name its encoding with --encoding, such as cp1250."
+            f"{source} is not {text.encoding} text. Name its encoding with {option('encoding')}, "
+            "such as cp1250."
         ) from error
     notices: tuple[str, ...] = ()
-    if not options.encoding and encoding == "Windows-1252" and not content.isascii():
-        notices = ("Read as Windows-1252 text. If letters look wrong, give --encoding.",)
+    if not options.encoding and text.encoding == "Windows-1252" and not content.isascii():
+        notices = (f"Read as Windows-1252 text. If letters look wrong, give {option('encoding')}.",)
     return Grid(
         source=source,
         texts=texts,
@@ -57,15 +56,6 @@ def _check_line_lengths(source: str, content: bytes) -> None:
     for start in range(0, len(content) - MAX_LINE_BYTES, MAX_LINE_BYTES):
         if all(content.find(end, start, start + MAX_LINE_BYTES) < 0 for end in (b"\n", b"\r")):
             check_bytes(f"One line of {source}", len(content) - start, MAX_LINE_BYTES)
-
-
-def _detected_encoding(source: str, content: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
-    if found["encoding"] is None:
-        raise TableError(f"{source} is neither text nor an .xlsx workbook. Save it as one of them.")
-    return found["encoding"]
 
 
 def _check_is_a_table(source: str, start: str) -> None:

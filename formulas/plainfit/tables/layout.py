@@ -7,6 +7,7 @@ import numpy as np
 
 from plainfit.errors import TableError
 from plainfit.expression import Integers
+from plainfit.options import option
 from plainfit.tables.body import check_lengths, data_rows, listed_rows
 from plainfit.tables.grid import Grid
 from plainfit.tables.numbers import looks_like_number, stands_for_number
@@ -31,7 +32,9 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         raise TableError(f"{grid.source} is empty.")
     if header_row is not None:
         if header_row - 1 not in rows:
-            raise TableError(f"Row {header_row} of {grid.source} is empty: check --header-row.")
+            raise TableError(
+                f"Row {header_row} of {grid.source} is empty: check {option('header_row')}."
+            )
         rows = rows[rows >= header_row - 1]
     head = _Head(grid, rows[:ROWS_SEARCHED])
     at = 0 if header_row else head.header()
@@ -107,7 +110,7 @@ class _Head:
         if not scores:
             raise TableError(
                 f"{self.source} has no row of headings above its numbers. Add one, or, if the "
-                "headings are numbers, name their row with --header-row."
+                f"headings are numbers, name their row with {option('header_row')}."
             )
         at = max(scores)[-1]
         above_is_full = at > 0 and named[at - 1] >= named[at] - 1 and self.filled[at - 1].sum() > 1

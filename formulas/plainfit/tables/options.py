@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from plainfit.errors import OptionError
+from plainfit.options import option
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 
@@ -21,11 +22,13 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ",", "point", "comma"):
-            raise OptionError(f"--decimal must be point or comma, not '{self.decimal}'.")
+            raise OptionError(f"{option('decimal')} must be point or comma, not '{self.decimal}'.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise OptionError(f"--delimiter must be one character, or {', '.join(DELIMITERS)}.")
+            raise OptionError(
+                f"{option('delimiter')} must be one character, or {', '.join(DELIMITERS)}."
+            )
         if self.header_row is not None and self.header_row < 1:
-            raise OptionError("--header-row must be 1 or more.")
+            raise OptionError(f"{option('header_row')} must be 1 or more.")
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)

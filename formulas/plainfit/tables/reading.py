@@ -12,6 +12,7 @@ import numpy as np
 from plainfit import limits
 from plainfit.archive import COMPOUND_FILE, ZIP
 from plainfit.errors import OptionError, TableError
+from plainfit.options import option
 from plainfit.tables.delimited import read_delimited
 from plainfit.tables.grid import (
     TEXT,
@@ -31,7 +32,10 @@ _DEFAULTS = ReadOptions()
 
 
 def read_table(source: Any, options: ReadOptions = _DEFAULTS) -> Table:
-    """Read a CSV or .xlsx file, a data frame, a dict of columns, or rows with their headings."""
+    """Read `source`: a CSV or .xlsx file, a data frame, a dict of columns, or rows with headings.
+
+    `options` settle a file that can be read in more than one way.
+    """
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
@@ -52,7 +56,9 @@ def _file_grid(path: Path, options: ReadOptions) -> Grid:
 
             return read_sheet(path, options)
         if options.sheet is not None:
-            raise OptionError(f"--sheet is for workbooks, and {path.name} is a text file.")
+            raise OptionError(
+                f"{option('sheet')} is for workbooks, and {path.name} is a text file."
+            )
         # A pipe has no size to check beforehand.
         content = b"".join(_blocks(path.name, iter(lambda: file.read(1 << 22), b"")))
     return read_delimited(path.name, content, options)

@@ -11,6 +11,7 @@ import numpy as np
 
 from plainfit.errors import TableError, suggestion
 from plainfit.expression import Floats, Integers, Mask
+from plainfit.options import option
 from plainfit.tables import numbers as parsing
 from plainfit.tables.grid import Texts, cell_text
 from plainfit.units.headings import matching, split_heading
@@ -109,7 +110,8 @@ class TableColumn:
             raise TableError(
                 f"Row {row}, {self.heading}: '{example}' could be "
                 f"{parsing.parse_number(example, '.'):g} or {parsing.parse_number(example, ','):g}."
-                " Say which is the decimal mark with --decimal point or --decimal comma."
+                f" Say which is the decimal mark with {option('decimal', 'point')} or "
+                f"{option('decimal', 'comma')}."
             )
         unusable = parsing.find_voids(self._parsed, self.voids) | self._odd_scale
         numbers = np.where(unusable, np.inf, self._parsed)
@@ -153,7 +155,7 @@ class TableColumn:
             has = "has no" if self.has_per_cent_cells else "has a"
             return f"{has} per cent sign, unlike the rest of its column"
         if math.isfinite(self._parsed[position]):
-            return "marks a missing value (--void none makes it a number)"
+            return f"marks a missing value ({option('voids', ())} makes it a number)"
         if any(math.isfinite(parsing.parse_number(self.text(position), mark)) for mark in ".,"):
             return "has another decimal mark than the rest of its column"
         return parsing.why_not_a_number(self.text(position))

@@ -18,6 +18,7 @@ from plainfit.archive import open_workbook
 from plainfit.errors import TableError, suggestion
 from plainfit.expression.names import heading_key
 from plainfit.limits import check_size
+from plainfit.options import option
 from plainfit.progress import report
 from plainfit.tables.grid import Grid, grid_of_values
 from plainfit.tables.layout import ROWS_SEARCHED, find_layout
@@ -165,11 +166,15 @@ def _chosen_sheet(name: str, book: Any, wanted: str | None) -> Any:
         return sheets[0]
     scores = [_likeness(_grid(name, book, sheet, ROWS_SEARCHED)) for sheet in sheets]
     if not any(scores):
-        raise TableError(f"No sheet of {name} has headings over numbers. Name one with --sheet.")
+        raise TableError(
+            f"No sheet of {name} has headings over numbers. Name one with {option('sheet')}."
+        )
     best = [sheet for sheet, score in zip(sheets, scores, strict=True) if score == max(scores)]
     if len(best) > 1:
         listed = ", ".join(sheet.title for sheet in best)
-        raise TableError(f"{name} has tables on the sheets {listed}. Choose one with --sheet.")
+        raise TableError(
+            f"{name} has tables on the sheets {listed}. Choose one with {option('sheet')}."
+        )
     return best[0]
 
 

@@ -100,11 +100,19 @@ def join_heading(label: str, unit: str) -> str:
     return rounded if split_heading(rounded) == (label, unit) else f"{label} [{unit}]"
 
 
-def _loose_key(text: str) -> str:
-    return heading_key(text).replace("_", "")
+def loose_key(text: str) -> str:
+    """What a name keeps when it is typed carelessly, or copied from a formula or a cell's label."""
+    return heading_key(re.sub(r"[_$]|\s*[=:]\s*$", "", re.sub("[′’]", "'", text)))
 
 
-_KEYS: tuple[Callable[[str], str], ...] = (str, heading_key, _loose_key)
+_KEYS: tuple[Callable[[str], str], ...] = (str, heading_key, loose_key)
+
+
+def recognised(pattern: str, heading: str) -> re.Match[str] | None:
+    """`pattern` against a heading's lower-case letters and digits, with or without its unit."""
+    spellings = (heading, split_heading(heading)[0], re.sub(r"[(\[].*?[)\]]", "", heading))
+    keys = (re.sub(r"#\d+|[\W_]", "", heading_key(text)) for text in spellings)
+    return next(filter(None, (re.fullmatch(pattern, key) for key in keys)), None)
 
 
 def matching(names: Sequence[str], headings: Sequence[str], unit: str = "") -> list[int]:

@@ -1,4 +1,4 @@
-"""Units as people write them. They are recognised and compared, and never converted."""
+"""Units as people write them. Which spellings mean the same one."""
 
 import re
 import unicodedata

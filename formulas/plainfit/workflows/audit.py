@@ -11,17 +11,16 @@ from plainfit.assessment.audit import Audit, audit_model
 from plainfit.assessment.audit.claims import Claims, with_claims
 from plainfit.errors import OptionError, TableError
 from plainfit.files import PathLike, check_output
-from plainfit.measures import on_scale, score
-from plainfit.model import Input, Model
-from plainfit.model.binder import find_heading
+from plainfit.model import Model
+from plainfit.model.binder import argument_values, find_heading
 from plainfit.model.parts import Range
 from plainfit.notation.equations import typed_model
 from plainfit.notation.paper import LogBase
+from plainfit.options import option
 from plainfit.printing.excel import check_function_name
 from plainfit.tables import ReadOptions, Table, read_table
 from plainfit.workflows.export import check_export, export
 from plainfit.workflows.load import ModelSource, file_of, load
-from plainfit.workflows.predict import column_values, model_matrix
 
 _DEFAULTS = ReadOptions()
 
@@ -47,14 +46,19 @@ def audit(
 ) -> Audit:
     """Find where an equation fails. Give a `model`, an `equation`, or a workbook and its `cell`.
 
-    `ranges` names the inputs of an equation or a cell, in argument order, and narrows or widens
-    a model's own. `data` is a table of tests to score it on. `output` is a workbook for the
-    findings, and `save` a file for the equation as a model, with its ranges as checks.
+    `ranges` names the inputs of an equation or a cell, in argument order, or replaces a model's.
+    The result should rise with `increasing` inputs, fall with `decreasing` ones, and stay within
+    `output_range`. `log` is the base of a bare log, and `seed` chooses the points that are tried.
+    `data`, read with `options`, is a table to score it on, against the column `target`.
+    `output` is a workbook for the findings, and `save` a file for the equation as the model
+    `name`. Either replaces somebody's work only with `overwrite`.
     """
     if not isinstance(seed, int) or seed < 0:
         raise OptionError("The seed must be a whole number, 0 or more.")
     if target and data is None:
-        raise OptionError("--target names a column of the table that --data gives.")
+        raise OptionError(
+            f"{option('target')} names a column of the table that {option('data')} gives."
+        )
     _check_outputs(output, save, [model and file_of(model), data], overwrite)
     rising, falling = ([t] if isinstance(t, str) else t for t in (increasing, decreasing))
     claims = Claims(ranges or {}, rising, falling, output_range)
@@ -102,11 +106,11 @@ def _subject(
 ) -> tuple[Model, list[str]]:
     """The model to audit, with the user's claims, and what there is to say about reading it."""
     if (source is None) == (equation is None):
-        raise OptionError("Give one thing to audit: a model, or --equation.")
+        raise OptionError(f"Give one thing to audit: a model, or {option('equation')}.")
     if cell is not None and (source is None or isinstance(source, Model)):
-        raise OptionError("--cell needs the workbook that holds it.")
+        raise OptionError(f"{option('cell')} needs the workbook that holds it.")
     if log and equation is None:
-        raise OptionError("--log applies only to --equation.")
+        raise OptionError(f"{option('log')} applies only to {option('equation')}.")
     if equation is not None:
         model = typed_model(equation, claims.ranges, log=log)
         notes = list(model.provenance.notes)
@@ -120,18 +124,18 @@ def _subject(
 
 
 def _scores(model: Model, table: Table, target: str | None) -> tuple[dict[str, float], list[str]]:
-    output = Input(symbol=model.output.symbol, label=model.output.label, unit=model.output.unit)
-    if not (heading := target or find_heading(output, table.headings)):
-        raise TableError(f"{table.source} has no column {output.title}. Name one with --target.")
-    column, matrix = table.column(heading), model_matrix(model, table)
-    measured = column_values(output, column)
-    answers, log = model.assess(matrix), model.provenance.log_target
-    scores = score(on_scale(measured, log), on_scale(answers.raw, log), log=log)
+    if not (heading := target or find_heading(model.output, table.headings)):
+        raise TableError(
+            f"{table.source} has no column {model.output.title}. Name one with {option('target')}."
+        )
+    column, answers = table.column(heading), model.assess(table)
+    measured = argument_values(column, model.output)
+    scores = model.target.scores(measured, answers.raw)
     if not (rows := int(scores["rows"])):
         raise TableError(f"No row of {table.source} has both a result and a measured value.")
     refused = int((np.isfinite(answers.raw + measured) & np.isnan(answers.value)).sum())
     note = (
-        f"The scores are of the raw equation against {'log10 of ' * log}{column.heading}, "
+        f"The scores are of the raw equation against {model.target.describe(column.heading)}, "
         f"on {rows:,} of the {len(table):,} rows of {table.source}. "
         f"Its checks would refuse {refused:,} of them."
     )

@@ -10,7 +10,9 @@ from plainfit.files import PathLike, check_output
 from plainfit.geotechnics.logs.ags_log import read_ags_log
 from plainfit.geotechnics.logs.log import MAX_SAMPLES, Log
 from plainfit.geotechnics.logs.plain_log import read_plain_log
-from plainfit.geotechnics.methods.liquefaction import Conditions, Site, assess_site
+from plainfit.geotechnics.methods.liquefaction import assess_site
+from plainfit.geotechnics.methods.site import Conditions, Site
+from plainfit.options import option
 from plainfit.progress import report
 from plainfit.tables import ReadOptions, read_table
 
@@ -37,12 +39,14 @@ def borehole(
     spare_rows: int = 0,
     options: ReadOptions | None = None,
 ) -> Site:
-    """Assess an AGS4 file, or any table that `read_table` reads, and write `output` if given.
+    """Assess `log`, an AGS4 file or a table read with `options`, in an earthquake of `magnitude`.
 
-    `pga` is in g and `hole_diameter` in mm. `water_table` and `rod_stickup` are in m, or carry
-    their unit, as in "8 ft"; beside a log in feet they must.
+    `pga` is in g, `hole_diameter` in mm, and `sampler` is the correction CS. `water_table` and
+    `rod_stickup` are in m, or carry their unit, as in "8 ft"; beside a log in feet they must.
     `energy_ratio` (%), `fines` (%) and `unit_weight` (kN/m³) stand in where the log has no
-    usable value. `columns` names a column by its role, as in {"blows": "Count"}.
+    usable value, and `depth_unit` where its heading has none. `columns` names a column by its
+    role, as in {"blows": "Count"}. The workbook `output` has `spare_rows` under each borehole,
+    and replaces somebody's work only with `overwrite`.
     """
     if output is not None:
         check_output(output, [".xlsx"], [log], overwrite=overwrite)
@@ -70,7 +74,9 @@ def _read_log(
     if not (isinstance(log, str | os.PathLike) and Path(log).suffix.lower() in (".ags", ".ags4")):
         return read_plain_log(read_table(log, options), columns=columns, depth_unit=depth_unit)
     if columns or depth_unit or options != ReadOptions(encoding=options.encoding):
-        raise OptionError("An AGS4 file states its own layout and units: only --encoding applies.")
+        raise OptionError(
+            f"An AGS4 file states its own layout and units: only {option('encoding')} applies."
+        )
     return read_ags_log(log, options.encoding)
 
 

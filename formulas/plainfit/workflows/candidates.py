@@ -1,4 +1,4 @@
-"""What `--models` and `--test` name, found in the table, the catalogue and the user's files."""
+"""What `models` and `test` name, found in the table, the catalogue and the user's files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,15 +13,15 @@ from plainfit.assessment.comparison.fits import Failure, attempt
 from plainfit.errors import OptionError, TableError, suggestion
 from plainfit.expression import Mask
 from plainfit.expression.names import distinct
-from plainfit.fitting.data.dataset import Dataset, excel_numbers
+from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.kinds import KINDS, make_regressor
 from plainfit.fitting.training import Recipe
 from plainfit.model import Model, Output
-from plainfit.model.binder import category_key
+from plainfit.model.binder import Binder, argument_values, category_key
+from plainfit.options import option
 from plainfit.tables import Table, TableColumn
 from plainfit.units.spellings import units_conflict
 from plainfit.workflows.load import ModelSource, file_of, load_all
-from plainfit.workflows.predict import input_columns, model_matrix
 
 # The three papers' methods, and the default fit. Slow kinds lead, so that workers finish together.
 DEFAULT_MODELS = (
@@ -62,7 +62,7 @@ def find_candidates(sources: Sequence[ModelSource], table: Table) -> Candidates:
 
 
 def recipes_for(
-    kinds: Sequence[str], settings: Mapping[str, Mapping[str, Any]], seed: int, log_target: bool
+    kinds: Sequence[str], settings: Mapping[str, Mapping[str, Any]], seed: int
 ) -> list[Recipe]:
     for kind, own in settings.items():
         if kind not in kinds or not isinstance(own, Mapping):
@@ -71,7 +71,7 @@ def recipes_for(
                 f"{suggestion(kind, kinds)}"
             )
         make_regressor(kind, own, 0)
-    return [Recipe(kind, settings.get(kind, {}), seed, log_target) for kind in kinds]
+    return [Recipe(kind, settings.get(kind, {}), seed) for kind in kinds]
 
 
 def given_entries(study: Study, found: Candidates, table: Table) -> list[Entry | Failure]:
@@ -92,17 +92,17 @@ def _check_unit(unit: str, target: Output) -> None:
 
 def _column_entry(study: Study, column: TableColumn) -> Entry:
     if not column.is_per_cent_by_cells:
-        _check_unit(column.unit, study.dataset.target)
-    values = excel_numbers(column)[study.dataset.table_rows]
+        _check_unit(column.unit, study.dataset.output)
+    values = argument_values(column)[study.dataset.table_rows]
     return Entry(name=column.heading, values=values, refused=np.zeros(len(values), dtype=bool))
 
 
 def _model_entry(study: Study, model: Model, table: Table) -> Entry:
-    _check_unit(model.output.unit, study.dataset.target)
-    X = model_matrix(model, table)[study.dataset.table_rows]
+    _check_unit(model.output.unit, study.dataset.output)
+    X = model.matrix(table)[study.dataset.table_rows]
     shared = {
         index: item
-        for index, column in enumerate(input_columns(model, table))
+        for index, column in enumerate(Binder(model.inputs).columns(table))
         for item, values in zip(study.inputs, study.dataset.X.T, strict=True)
         if column and column.label == item.label and np.array_equal(X[:, index], values)
     }
@@ -112,7 +112,9 @@ def _model_entry(study: Study, model: Model, table: Table) -> Entry:
 def read_conditions(table: Table, conditions: Sequence[str]) -> list[tuple[TableColumn, str]]:
     pairs = [condition.partition("=") for condition in conditions]
     if not all(name.strip() and sign for name, sign, _ in pairs):
-        raise OptionError("--test takes COL=VALUE, such as --test borehole=BH-A-5.")
+        raise OptionError(
+            f"{option('test')} takes COL=VALUE, such as {option('test', 'borehole=BH-A-5')}."
+        )
     return [(table.column(name.strip()), value.strip()) for name, _, value in pairs]
 
 

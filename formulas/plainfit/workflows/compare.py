@@ -20,6 +20,7 @@ from plainfit.fitting.settings import check_setting
 from plainfit.fitting.training import Recipe, check_fittable
 from plainfit.fitting.validation.folds import make_folds
 from plainfit.fitting.validation.parallel import check_jobs
+from plainfit.options import option
 from plainfit.printing.excel.limits import check_function_name, function_name_for
 from plainfit.progress import report
 from plainfit.sheets.engine.book import Book
@@ -64,12 +65,14 @@ def compare(
     options: ReadOptions = _DEFAULTS,
     on_notice: OnNotice = None,
 ) -> Comparison:
-    """Compare `models`: kinds, catalogue names, model files, Models and "column:COL".
+    """Fit and rank `models` of `data`: kinds, catalogue names, files, Models and "column:COL".
 
-    `test` is "COL=VALUE", or several; without it `test_share` of the rows (0.2) is set aside.
-    `settings` go by kind, as in {"mars": {"max_terms": 15}}. `output` names a workbook to write,
-    `name` the winner's function in it, and `figures` a folder for the charts as files.
-    Rows and columns that are left out go to `on_notice`, or else become a warning.
+    `test` is "COL=VALUE", or several; without it `test_share` of the rows (0.2) is set aside. The
+    rest is cross-validated in `folds`, `repeats` times, on `jobs` cores. `settings` go by kind, as
+    in {"mars": {"max_terms": 15}}, and `study_settings` also tries others. `output` is a workbook,
+    `name` the winner's function in it, and `figures` a folder for charts in `figure_format`.
+    `target`, `inputs`, `group`, `weights`, `increasing`, `decreasing`, `log_target`, `seed`,
+    `overwrite`, `options` and `on_notice` are as in `fit`.
     """
     sources = [w.strip() for w in models.split(",")] if isinstance(models, str) else list(models)
     if output is not None:
@@ -79,7 +82,7 @@ def compare(
     found = candidates.find_candidates(sources, table)
     if table.column(target) in found.columns:
         raise OptionError(f"{target} is the target, so it cannot be a prediction of itself.")
-    recipes = candidates.recipes_for(found.kinds, settings or {}, seed, log_target)
+    recipes = candidates.recipes_for(found.kinds, settings or {}, seed)
     conditions = candidates.read_conditions(table, [test] if isinstance(test, str) else test)
     select = partial(
         select_dataset,
@@ -93,11 +96,11 @@ def compare(
     )
     dataset = _selected(select, inputs, found, [column for column, _ in conditions])
     tell(dataset.notices, on_notice)
-    study = _divided(dataset, conditions, test_share, Recipe(seed=seed, log_target=log_target))
-    study = _with_folds(study, recipes[0], folds, repeats) if recipes else study
+    study = _divided(dataset, conditions, test_share, Recipe(seed=seed).seed)
+    study = _with_folds(study, folds, repeats) if recipes else study
     if output is not None:
         _check_room(study, found)
-    name = name or function_name_for(dataset.target.title)
+    name = name or function_name_for(dataset.output.title)
     given = candidates.given_entries(study, found, table)
     fitted = fit_kinds(study, recipes, name, study_settings=study_settings, jobs=jobs)
     return deliver(Comparison(rank(study, [*fitted, *given])), output, figures, figure_format)
@@ -144,15 +147,15 @@ def _divided(
     dataset: Dataset,
     conditions: Sequence[tuple[TableColumn, str]],
     share: float | None,
-    recipe: Recipe,
+    seed: int,
 ) -> Study:
     if conditions and share is not None:
-        raise OptionError("Give --test or --test-share, not both.")
+        raise OptionError(f"Give {option('test')} or {option('test_share')}, not both.")
     if conditions:
         test = candidates.named_test_rows(dataset, conditions)
         words = " or ".join(f"{column.heading} = {value}" for column, value in conditions)
     else:
-        test = matched_split(dataset, TEST_SHARE if share is None else share, recipe.seed)
+        test = matched_split(dataset, TEST_SHARE if share is None else share, seed)
         words = "chosen to match the training part's means and standard deviations"
     if test.sum() == 1 or test.all():
         raise TableError(
@@ -165,21 +168,20 @@ def _divided(
             words += f"; {shared} groups by {label} have rows in both parts"
         elif not conditions:
             words = f"{label} {' | '.join(tested[:5])}{' ...' * (len(tested) > 5)}; {words}"
-    return Study(
-        dataset=dataset, test=test, split=words, log_target=recipe.log_target, seed=recipe.seed
-    )
+    return Study(dataset=dataset, test=test, split=words, seed=seed)
 
 
-def _with_folds(study: Study, recipe: Recipe, folds: int | None, repeats: int) -> Study:
+def _with_folds(study: Study, folds: int | None, repeats: int) -> Study:
     seeds = range(study.seed, study.seed + repeats)
     try:
-        check_fittable(study.training, recipe)
+        check_fittable(study.training)
         return replace(study, repeats=tuple(make_folds(study.training, s, folds) for s in seeds))
     except TableError as error:
         if not study.test.any():
             raise
         raise TableError(
-            f"The training part will not do. {error} With --test-share 0, no rows are set aside."
+            f"The training part will not do. {error} With {option('test_share', 0)}, no rows are "
+            "set aside."
         ) from error
 
 
@@ -218,7 +220,7 @@ def deliver(
 
 def _with_winner(comparison: Comparison) -> tuple[Book, Comparison]:
     """A book of the best model that a workbook can hold, and the comparison saying which it is."""
-    title = f"Comparison of models of {comparison.standings.study.dataset.target.title}"
+    title = f"Comparison of models of {comparison.standings.study.dataset.output.title}"
     notes = list(comparison.delivery)
     for name, model in comparison.models.items():
         book = Book(model.name)

@@ -8,6 +8,7 @@ from plainfit.files import PathLike, check_output
 from plainfit.geotechnics.cyclic.energy import UNRESOLVED, Reduction, Trigger
 from plainfit.geotechnics.cyclic.records import CyclicTests, Property, constants, joined, read_tests
 from plainfit.model import CAUTION
+from plainfit.options import option
 from plainfit.progress import report
 from plainfit.sheets.engine.saving import save
 from plainfit.sheets.pages.energy import ENERGY, energy_book
@@ -90,7 +91,9 @@ def _trigger(
     data: CyclicTests, ru: float | None, strain: float | None, *, ru_is_named: bool
 ) -> Trigger:
     if ru is not None and data.ru is None:
-        raise OptionError("--ru-trigger needs the column of pore-pressure ratios: give --ru.")
+        raise OptionError(
+            f"{option('ru_trigger')} needs the column of pore-pressure ratios: give {option('ru')}."
+        )
     if ru is None and data.ru and (ru_is_named or strain is None):
         ru = DEFAULT_RU
     trigger = Trigger(ru=ru, double_amplitude_pct=DEFAULT_STRAIN_PCT if strain is None else strain)
@@ -117,9 +120,12 @@ def energy(
     properties: Any = None,
     options: ReadOptions = _DEFAULTS,
 ) -> EnergyResult:
-    """Sum each test's energy, in J/m³, and write `output` (.xlsx or .csv) if it is given.
+    """Sum the energy of each test in `record`, a table read with `options`, in J/m³.
 
-    `strain_trigger` is a double amplitude in per cent. `properties` is a table with one row a test.
+    `stress`, `strain`, `test`, `ru` and `cycle` name its columns; `stress_unit` and `strain_unit`
+    are for headings that state none. The sum stops at `ru_trigger` or at `strain_trigger`, a double
+    amplitude in per cent. `properties` is a table with one row a test. `output` is an .xlsx or a
+    .csv, and replaces somebody's workbook only with `overwrite`.
     """
     path = None
     if output is not None:

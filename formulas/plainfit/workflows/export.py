@@ -7,6 +7,7 @@ from pathlib import Path
 
 from plainfit.errors import ExportError, OptionError
 from plainfit.files import PathLike, check_output, write_whole
+from plainfit.options import option
 from plainfit.printing.excel import check_function_name
 from plainfit.printing.wording import check_function_names
 from plainfit.workflows.load import ModelSource, file_of, load_all
@@ -43,7 +44,7 @@ def check_export(path: PathLike, inputs: Iterable[object], *, overwrite: bool) -
     if not overwrite and _holds_fit(output):
         raise ExportError(
             f"Will not replace {output}: its Fit sheet holds the data, which an export does not. "
-            "Use another name, or give --overwrite."
+            f"Use another name, or give {option('overwrite', True)}."
         )
     return output
 
@@ -57,9 +58,10 @@ def export(
     overwrite: bool = False,
     on_notice: OnNotice = None,
 ) -> Path:
-    """Write a workbook (.xlsx), a model file (.json), VBA (.bas), LaTeX (.tex) or Python (.py).
+    """Write `models` to `path`: a workbook (.xlsx), a model file (.json), VBA (.bas), .tex or .py.
 
-    `rows` is how many cases a workbook's Calculate sheet has room for. `name` renames the model.
+    A workbook's Calculate sheet has room for `rows` cases, and `name` renames the model.
+    Somebody's work is replaced only with `overwrite`. Notices go to `on_notice`, or are warnings.
     """
     sources = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
     output = check_export(path, map(file_of, sources), overwrite=overwrite)
@@ -69,7 +71,9 @@ def export(
         raise ExportError("There is no model to export.")
     if name is not None:
         if len(loaded) > 1:
-            raise OptionError("--name renames one model. Export each to a .json file of its own.")
+            raise OptionError(
+                f"{option('name')} renames one model. Export each to a .json file of its own."
+            )
         check_function_name(name)
         loaded = [replace(loaded[0], name=name)]
     check_function_names(loaded)

@@ -14,6 +14,7 @@ from plainfit.fitting.kinds import DEFAULT_KIND
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import Validated, fit_validated
 from plainfit.model import Model
+from plainfit.options import option
 from plainfit.printing.excel import check_function_name, function_name_for
 from plainfit.progress import report
 from plainfit.sheets.engine.book import Book
@@ -49,16 +50,21 @@ def fit(
     options: ReadOptions | None = None,
     on_notice: OnNotice = None,
 ) -> Model:
-    """Fit and cross-validate a model of the kind `model`, and write it to `output` if given.
+    """Fit and cross-validate a model of the column `target`, and write it to `output` if given.
 
-    `table` is a file, a data frame or a dict of columns. Rows and columns that are left out go
-    to `on_notice`. Without it they become a warning, as does a held-out score too poor to rely on.
+    `table` is a file, a data frame or a dict of columns, read with `options`. `inputs` names the
+    arguments in order, `group` a column whose rows are held out together, and `weights` one of row
+    weights. The result never falls with an `increasing` input, nor rises with a `decreasing` one.
+    `log_target` fits and scores log10 of the target. `model` is the kind, with its `settings` and
+    `seed`, and `name` the function's name. A workbook has room for `rows` cases, holds the table
+    unless `include_data` is false, and replaces somebody's work only with `overwrite`.
+    What is left out goes to `on_notice`, or else becomes a warning, as does a poor held-out score.
     """
     path = None if output is None else check_output(output, SUFFIXES, [table], overwrite=overwrite)
     check_rows(rows)
     if name is not None:
         check_function_name(name)
-    recipe = Recipe(model, settings or {}, seed, log_target)
+    recipe = Recipe(model, settings or {}, seed)
     dataset = select_dataset(
         read_table(table, options or ReadOptions()),
         target=target,
@@ -70,7 +76,7 @@ def fit(
         log_target=log_target,
     )
     tell(dataset.notices, on_notice)
-    fitted = fit_validated(dataset, recipe, name or function_name_for(dataset.target.title))
+    fitted = fit_validated(dataset, recipe, name or function_name_for(dataset.output.title))
     provenance = fitted.model.provenance
     tell([*provenance.notes, *_idle_inputs(fitted.model)], on_notice, warn=False)
     tell(provenance.weaknesses, None, warn=on_notice is None)
@@ -78,7 +84,7 @@ def fit(
     if not include_data and fitted.model.provenance.holds_rows:
         raise OptionError(
             f"The constants of this {model} model give away its training rows, so the data cannot "
-            "be left out. Fit an equation instead, with --model auto."
+            f"be left out. Fit an equation instead, with {option('model', 'auto')}."
         )
     if path:
         _write(fitted, dataset, path, include_data, rows)
@@ -88,7 +94,10 @@ def fit(
 def _idle_inputs(model: Model) -> list[str]:
     used = {symbol for step in model.equation for symbol in symbols_in(step.expression)}
     idle = [item.title for item in model.inputs if item.symbol not in used]
-    words = f"The result does not depend on {', '.join(idle)}. Use --inputs to drop an argument."
+    words = (
+        f"The result does not depend on {', '.join(idle)}. Use {option('inputs')} to drop an "
+        "argument."
+    )
     return [words] if 0 < len(idle) < len(model.inputs) else []
 
 

@@ -24,7 +24,7 @@ def file_of(source: ModelSource) -> Path | None:
 
 
 def load(source: ModelSource) -> Model:
-    """A catalogue name, a .json or .toml model, or a workbook that plainfit wrote.
+    """The model that `source` names: a catalogue entry, a .json or .toml file, or our workbook.
 
     FILE#NAME picks one model from a file that holds several.
     """

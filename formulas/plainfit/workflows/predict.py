@@ -5,13 +5,11 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from plainfit.expression import Floats
 from plainfit.files import PathLike
-from plainfit.model import CAUTION, LOWER, REFUSED, UPPER, Input, Model, Prediction
-from plainfit.model.binder import check_unit, encode, find_heading, find_headings, unusable
-from plainfit.tables import ReadOptions, Table, TableColumn, read_table
+from plainfit.model import CAUTION, LOWER, REFUSED, UPPER, Model, Prediction
+from plainfit.model.binder import Binder, unusable
+from plainfit.tables import ReadOptions, Table, read_table
 from plainfit.tables.writing import column_texts, number_texts, safe_texts, write_csv
-from plainfit.units.spellings import FRACTION, unit_key
 
 _DEFAULTS = ReadOptions()
 
@@ -44,48 +42,20 @@ class PredictedTable(Prediction):
         write_csv(stream, [*own, *added], [*map(column_texts, self.table.columns), *added.values()])
 
 
-def input_columns(model: Model, table: Table) -> list[TableColumn | None]:
-    """Each input's column, found by name. None stands for an optional input that has none."""
-    shared = {column.repeats for column in table.columns if column.repeats}
-    for item in model.inputs:
-        if not find_heading(item, table.headings) and (name := find_heading(item, sorted(shared))):
-            table.column(name)  # raises the error that explains a repeated heading
-    by_heading = dict(zip(table.headings, table.columns, strict=True))
-    return [by_heading.get(name or "") for name in find_headings(model.inputs, table.headings)]
-
-
-def column_values(item: Input, column: TableColumn) -> Floats:
-    if item.categories:
-        return encode(item, column.texts)
-    if column.is_per_cent_by_cells and unit_key(item.unit) == FRACTION:
-        return column.numbers / 100
-    check_unit(item, column.heading, column.unit)
-    return column.numbers
-
-
-def model_matrix(model: Model, table: Table) -> Floats:
-    """The table as the model's arguments. A column in another unit is refused."""
-    matrix = np.full((len(table), len(model.inputs)), np.nan, order="F")
-    for index, column in enumerate(input_columns(model, table)):
-        if column is not None:
-            matrix[:, index] = column_values(model.inputs[index], column)
-    return matrix
-
-
 def predict(
     model: Model | PathLike, data: Any, *, options: ReadOptions = _DEFAULTS
 ) -> PredictedTable:
-    """Evaluate `model` on each row of `data`. A row that is refused stays, with the reason."""
+    """Evaluate `model` on each row of `data`, read with `options`. Refused rows stay."""
     if not isinstance(model, Model):
         from plainfit.workflows.load import load
 
         model = load(model)
     table = read_table(data, options)
-    matrix = model_matrix(model, table)
+    matrix = model.matrix(table)
     result = model.assess(matrix)
     complaints: dict[int, list[str]] = {}
     for item, column, values in zip(
-        model.inputs, input_columns(model, table), matrix.T, strict=True
+        model.inputs, Binder(model.inputs).columns(table), matrix.T, strict=True
     ):
         if column is None:
             continue

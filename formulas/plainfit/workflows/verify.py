@@ -7,7 +7,7 @@ import ironcalc
 from openpyxl.utils.datetime import to_excel
 
 from plainfit.archive import open_workbook
-from plainfit.errors import ModelError
+from plainfit.errors import ModelError, listed
 from plainfit.files import PathLike
 from plainfit.model import Model
 from plainfit.model.file import from_json
@@ -104,13 +104,8 @@ def _read(path: PathLike) -> _Saved:
     return _Saved(manifest, read_record(rows, MODELS) or "", names, contents, stored, is_manual)
 
 
-def _listed(places: list[str]) -> str:
-    more = f" and {len(places) - 5:,} more" if len(places) > 5 else ""
-    return ", ".join(places[:5]) + more
-
-
 def verify(path: PathLike) -> Verification:
-    """Compare every cell and name with its record, then recalculate. Inputs may differ."""
+    """Compare the workbook at `path` with its record, then recalculate it. Inputs may differ."""
     report("Verifying", 0, 3)
     saved = _read(path)
     manifest, changes = saved.manifest, list[Change]()
@@ -128,7 +123,7 @@ def verify(path: PathLike) -> Verification:
         changes += comparison.run(models, read[name])
         compared += comparison.compared
         spare += [f"{name}!{address(*place)}" for place in comparison.spare]
-    notes = [f"Added cells, which no original formula reads: {_listed(spare)}."] * bool(spare)
+    notes = [f"Added cells, which no original formula reads: {listed(spare, 5)}."] * bool(spare)
     if saved.is_manual:
         notes.append("Calculation is set to manual, so results will not follow the inputs.")
     results, more = _recalculate(saved, models)
@@ -159,7 +154,7 @@ def _recalculate(saved: _Saved, models: list[Model]) -> tuple[list[Change], list
         notes.append("The file holds no results for its slowest cells: its self-check was not run.")
     if stale := run.stale_cells():
         notes.append(
-            f"The numbers saved in {_listed(stale)} are not what the formulas now give. "
+            f"The numbers saved in {listed(stale, 5)} are not what the formulas now give. "
             "Recalculate the workbook and save it before relying on them."
         )
     return list(run.failures()), notes

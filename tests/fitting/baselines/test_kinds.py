@@ -39,8 +39,9 @@ def test_a_seed_repeats_the_fit_and_the_data_are_left_alone(kind):
 @every_kind
 @pytest.mark.parametrize(("scale", "y_scale"), [(2.0**-33, 2.0**-30), (2.0**30, 2.0**40)])
 def test_units_do_not_change_the_fit(kind, scale, y_scale):
-    model = small(kind).fit(X * scale, Y * y_scale).model_
-    assert_equal(model.raw(NEW_X * scale) / y_scale, fitted(kind).predict(NEW_X), Y, kind)
+    scaled = small(kind).fit(X * scale, Y * y_scale)
+    found = scaled.estimate if scaled.is_formula else scaled.model_.raw  # rounding is decimal
+    assert_equal(found(NEW_X * scale) / y_scale, fitted(kind).estimate(NEW_X), Y, kind)
 
 
 @every_kind

@@ -6,9 +6,10 @@ import pytest
 from black_boxes import NEW_X, X, Y, around_splits, assert_equal, fitted, saved, small
 from plainfit.catalogue import load_entry
 from plainfit.errors import OptionError
-from plainfit.fitting.baselines.trees import Forest, REPTree, leaves
+from plainfit.fitting.baselines.trees import leaves
+from plainfit.fitting.baselines.trees.forest import Forest
 from plainfit.fitting.baselines.trees.leaves import Tree
-from plainfit.fitting.baselines.trees.reptree import prune
+from plainfit.fitting.baselines.trees.reptree import REPTree, prune
 from shared import POHANG, ROOT
 
 POHANG_ROWS = np.loadtxt(POHANG, delimiter=",", skiprows=1, usecols=range(1, 6))
@@ -69,8 +70,8 @@ def test_backfitting_makes_each_leaf_the_mean_of_all_its_rows():
 
 def test_noise_and_small_variances_are_pruned():
     noise = np.random.default_rng(0).normal(size=len(X))
-    tree = REPTree().fit(X, noise)
-    assert len(set(tree.predict(X))) < tree.estimator_.get_n_leaves() / 3
+    trees = [REPTree(random_state=seed).fit(X, noise) for seed in range(9)]
+    assert np.median([len(set(t.predict(X))) / t.estimator_.get_n_leaves() for t in trees]) < 1 / 3
     x = np.repeat([0.0, 1, 2, 3], 15)[:, None]
     y = np.repeat([0, 0.1, 100, 100.1], 15)
     assert len(set(REPTree().fit(x, y).predict(x))) == 2

@@ -31,7 +31,7 @@ def test_suffixes_give_units_and_stay_in_the_symbols():
         ("N1_60", ""),
         ("CSR", ""),
     ]
-    assert (dataset.target.unit, len(set(dataset.groups))) == ("mm", 5)
+    assert (dataset.output.unit, len(set(dataset.groups))) == ("mm", 5)
 
 
 def test_the_five_bad_cells():
@@ -111,7 +111,7 @@ def test_per_cent_cells_hold_what_excel_holds_unless_the_heading_says_per_cent(
         ({}, {"increasing": ["soil"]}, "not a numeric input"),
         ({"name": list("abcdef")}, {"inputs": ["name"]}, "repeated values"),
         ({"day": ["2024-03-01"] * 6}, {"inputs": ["day"]}, "dates"),
-        ({"hole": ["A", "", "", "B", "", ""]}, {"group": "hole"}, "--fill-down"),
+        ({"hole": ["A", "", "", "B", "", ""]}, {"group": "hole"}, "fill_down="),
         ({"CSR": ["#REF!"] * 6}, {}, "no usable cell"),
         ({"z": [0.5, 7, None, None, None, None]}, {}, "at least 3"),
         ({"x ": [2, 2, 5, 1, 1, 3]}, {}, "repeated"),

@@ -58,7 +58,7 @@ def test_units(stress, pascals, strain, fraction):
 
 def test_the_unit_of_strain_is_never_guessed():
     columns = dict(zip(("tau", "gamma"), ellipse().values(), strict=True))
-    with pytest.raises(PlainfitError, match="--strain-unit percent or"):
+    with pytest.raises(PlainfitError, match="strain_unit='percent' or"):
         reduced(columns)
     assert reduced(columns, strain_unit="percent").energy == pytest.approx(3 * LOOP, rel=1e-4)
     columns["gamma"] = columns["gamma"] / 100
@@ -146,13 +146,13 @@ HALVES = np.arange(1201) // 601
         ({}, {"strain_unit": "fraction"}, "is in %"),
         ({}, {"stress_unit": "kN"}, "not a unit of stress"),
         ({}, {"strain_trigger": 0.05}, "5 means 5 %"),
-        ({}, {"ru_trigger": 0.9}, "give --ru"),
+        ({}, {"ru_trigger": 0.9}, "give ru="),
         ({"ru": HALVES}, {"ru_trigger": 95}, "such as 0.95"),
         ({"u (kPa)": HALVES * 90}, {"ru": "u"}, "not a pore-pressure ratio"),
         ({"Sand": np.array(["A", "B"])[HALVES]}, {}, "several tests"),
         ({"time (s)": np.arange(1201) % 601}, {}, "several tests"),
         ({"cycle": 1 - HALVES}, {}, "goes back"),
-        ({"test": ["A", *[""] * 1200]}, {}, "--fill-down"),
+        ({"test": ["A", *[""] * 1200]}, {}, "fill_down="),
         ({STRAIN: np.full(1201, 250.0)}, {}, "not credible"),
     ],
 )

@@ -30,7 +30,7 @@ def case(name):
     if name in SMALL:
         regressor, points = fitted(name), NEW_X[:6]
         if name in ("forest", "xgboost", "reptree"):
-            units = regressor.units_
+            units = regressor.scaler_
             scaled = around_splits(regressor.estimator_, units.inputs(X), 12)
             points = scaled * units.scales + units.centres
         return regressor.model_, points, regressor.predict(points)

@@ -105,10 +105,10 @@ def test_the_workbook_holds_the_winners_functions_and_native_charts(pohang):
 def test_a_winner_too_large_for_a_workbook_gives_way_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(live, "MAX_TABLE_ROWS", 3)
     monkeypatch.setattr(comparison_measures, "_MOST_LIVE_RATIOS", 10)
-    options = {"models": "ridge,reptree", "study_settings": False, "output": tmp_path / "a.xlsx"}
+    options = {"models": "ridge,forest", "study_settings": False, "output": tmp_path / "a.xlsx"}
     comparison = plainfit.compare(POHANG, **CHAPTER, **options)
     assert plainfit.load(tmp_path / "a.xlsx") == comparison.models["ridge"]
-    assert "cannot hold reptree" in " ".join(comparison.notes)
+    assert "cannot hold forest" in " ".join(comparison.notes)
     assert_shows(openpyxl.load_workbook(tmp_path / "a.xlsx", data_only=True), comparison)
 
 

@@ -2,5 +2,3 @@
 
 from plainfit.assessment.audit.findings import Audit, Case, Finding
 from plainfit.assessment.audit.run import audit_model
-
-__all__ = ["Audit", "Case", "Finding", "audit_model"]

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from plainfit.errors import OptionError, suggestion
-from plainfit.expression.names import heading_key
 from plainfit.model import Input, Model
 from plainfit.model.parts import Range
-from plainfit.notation.paper import plain_name
+from plainfit.units.headings import matching
 
 _LARGEST_END = 1e150  # so that spans and their squares can be held
 
@@ -45,13 +44,8 @@ def checked_range(name: str, ends: Range, *, closed: bool = True) -> Range:
 
 
 def _position(inputs: Sequence[Input], name: str) -> int:
-    for key in (str, lambda text: heading_key(plain_name(text).replace("$", ""))):
-        found = [
-            index
-            for index, item in enumerate(inputs)
-            if key(name) in (key(item.symbol), key(item.title), key(item.heading))
-        ]
-        if len(found) == 1:
+    for names in zip(*((item.symbol, item.heading) for item in inputs), strict=True):
+        if len(found := matching([name], names)) == 1:
             if inputs[found[0]].categories:
                 raise OptionError(f"{name} is text: it has no range and no trend.")
             return found[0]

@@ -14,6 +14,7 @@ from plainfit.errors import OptionError
 from plainfit.expression import Floats, Mask, Node, RowSum, evaluate, size, symbols_in, walk
 from plainfit.model import Input, Model, Step, steps_for
 from plainfit.model.parts import describe_range
+from plainfit.options import option
 
 Values = dict[str, Floats]
 
@@ -34,7 +35,8 @@ def with_closed_ranges(model: Model) -> tuple[Model, list[str]]:
             reach = _OPEN_END * max((abs(x) for x in known if x and np.isfinite(x)), default=0.0)
             if not reach:
                 raise OptionError(
-                    f"{item.title} has no range to audit. Give one: --range {item.symbol}=LOW:HIGH."
+                    f"{item.title} has no range to audit. Give one: "
+                    f"{option('ranges', {item.symbol: (0, 10)})}."
                 )
             ends = (-float(reach) if low is None else low, float(reach) if high is None else high)
             item = replace(item, range=ends, limits=item.accepted)

@@ -38,7 +38,6 @@ class Study:
     test: Mask
     split: str  # how the test rows were chosen, in words
     repeats: tuple[Folds, ...] = ()
-    log_target: bool = False
     seed: int = 0
 
     @cached_property
@@ -135,7 +134,7 @@ def _importances(
     """The two methods that suit every model. Shuffling uses the test rows where there are any."""
     rows = study.test if study.test.any() else ~study.test
     rises = permutation_importance(
-        predict, X[rows], study.dataset.y[rows], log=study.log_target, seed=study.seed
+        predict, X[rows], study.dataset.y[rows], study.dataset.target, seed=study.seed
     )
     responses = _responses(predict, held, columns, points=SENSITIVITY_POINTS)
     return {

@@ -12,7 +12,7 @@ from plainfit.errors import PlainfitError
 from plainfit.expression import Integers
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.kinds import regressor_class
-from plainfit.fitting.training import Recipe, scores_of
+from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import fit_without, joined, predict_fold, with_validation
 from plainfit.fitting.validation.parallel import run_all
 
@@ -75,7 +75,7 @@ def _trial(
     recipe = replace(recipe, settings={**recipe.settings, setting: value})
     fit = fit_without(training, recipe, rows)
     parts = (fit.dataset, training.take(rows))
-    fitted, held_out = (scores_of(part, fit.raw(part.X), recipe.log_target) for part in parts)
+    fitted, held_out = (part.target.scores(part.y, fit.raw(part.X)) for part in parts)
     return SettingPoint(setting, value, fitted, held_out)
 
 

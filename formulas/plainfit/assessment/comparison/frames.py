@@ -102,7 +102,7 @@ class Comparison:
     def _numbers(self) -> pd.DataFrame:
         dataset = self.standings.study.dataset
         numeric = [index for index, item in enumerate(dataset.inputs) if not item.categories]
-        headings = [*(dataset.inputs[index].heading for index in numeric), dataset.target.heading]
+        headings = [*(dataset.inputs[index].heading for index in numeric), dataset.output.heading]
         return pd.DataFrame(np.column_stack([dataset.X[:, numeric], dataset.y]), columns=headings)
 
     @property

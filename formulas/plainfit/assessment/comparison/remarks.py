@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from plainfit.assessment.comparison.standings import CROSS_VALIDATION, TEST, Standings, ranks_in
 from plainfit.measures.ranking import SIGNIFICANCE
 from plainfit.measures.scores import USEFUL_R2
+from plainfit.options import option
 
 
 def basis(standings: Standings) -> str:
@@ -17,9 +18,9 @@ def basis(standings: Standings) -> str:
         words = f"Ranked on {rows} by {validation(standings)}."
     else:
         words = f"Ranked on all {rows}."
-    title = study.dataset.target.title
-    log = f" Errors, r and R² are of log10 of {title}; ratios are of {title} itself."
-    return words + log * study.log_target
+    title, target = study.dataset.output.title, study.dataset.target
+    scale = f" Errors, r and R² are of {target.describe(title)}; ratios are of {title} itself."
+    return words + scale * bool(target.function)
 
 
 def validation(standings: Standings) -> str:
@@ -59,7 +60,8 @@ def _few_groups(standings: Standings) -> Iterator[str]:
     if (groups := study.dataset.groups) is not None and study.test.any():
         yield (
             f"The ranking rests on {len(set(groups[study.test]))} of the {len(set(groups))} groups "
-            f"by {study.dataset.group_label}. To rank on all of them, use --test-share 0."
+            f"by {study.dataset.group_label}. To rank on all of them, use "
+            f"{option('test_share', 0)}."
         )
 
 

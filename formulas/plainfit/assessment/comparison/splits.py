@@ -5,8 +5,8 @@ import numpy as np
 from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Integers, Mask
 from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.rows import blocks_of
 from plainfit.fitting.training import design
-from plainfit.fitting.validation.folds import blocks
 
 TEST_SHARE = 0.2
 _ROUNDS, _SWAPS_TRIED = 60, 200
@@ -21,7 +21,7 @@ def matched_split(dataset: Dataset, share: float, seed: int) -> Mask:
     """
     if not 0 <= share <= 0.5:
         raise OptionError("The test share must be from 0 to 0.5, such as 0.2 for an 80/20 split.")
-    block = blocks(dataset)
+    block = blocks_of(dataset.X, dataset.y, dataset.groups)
     if not share:
         return np.zeros(len(block), dtype=bool)
     if not block.max():

@@ -11,7 +11,7 @@ from plainfit.assessment.comparison.candidates import Entry, Study
 from plainfit.assessment.comparison.fits import Failure
 from plainfit.errors import TableError
 from plainfit.expression import Floats, Integers, Mask
-from plainfit.measures import MEASURES, Scores, on_scale, score
+from plainfit.measures import MEASURES, Scores, score
 from plainfit.measures.ranking import Ranks, chance_of_gap, objective, rank_indices
 
 TRAIN, TEST, CROSS_VALIDATION = "train", "test", "cross_validation"
@@ -131,17 +131,17 @@ def ranks_in(part: Part) -> dict[str, Ranks]:
 
 
 def _part(study: Study, key: str, entries: Sequence[Entry]) -> Part:
-    rows = np.flatnonzero(study.test == (key == TEST))
+    rows, target = np.flatnonzero(study.test == (key == TEST)), study.dataset.target
     rows = np.tile(rows, len(study.repeats)) if key == CROSS_VALIDATION else rows
     predicted, missing, usable = {}, {}, np.ones(len(rows), dtype=bool)
     for entry in entries:
         refitted = entry.cross_validated if key == CROSS_VALIDATION else None
-        values = on_scale(entry.values[rows] if refitted is None else refitted, study.log_target)
+        values = target.scaled(entry.values[rows] if refitted is None else refitted)
         defined = np.isfinite(values)
         missing[entry.name] = np.unique(study.dataset.row_numbers[rows[~defined]]).tolist()
         if (~defined).sum() <= _MOST_MISSING * len(rows):
             predicted[entry.name] = values
             usable &= defined
-    measured = on_scale(study.dataset.y[rows[usable]], study.log_target)
+    measured = target.scaled(study.dataset.y[rows[usable]])
     predicted = {name: values[usable] for name, values in predicted.items()}
-    return Part(key, rows[usable], measured, predicted, missing, study.log_target)
+    return Part(key, rows[usable], measured, predicted, missing, target.proportional)

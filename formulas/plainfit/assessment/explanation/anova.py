@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from plainfit.expression import Floats, Node, add, evaluate, symbols_in
-from plainfit.measures import on_scale
 from plainfit.model import Model
 from plainfit.model.terms import WeightedSum, weighted_sum
 
@@ -33,7 +32,7 @@ def decompose(model: Model, X: Floats, y: Floats) -> list[Effect]:
     groups = _terms_by_inputs(model, total)
     values = model.values(X)
     parts = [evaluate(add(*terms), values) for terms in groups.values()]
-    table = np.column_stack([*parts, on_scale(y, model.provenance.log_target)])
+    table = np.column_stack([*parts, model.target.scaled(y)])
     table = table[np.isfinite(table).all(axis=1)]
     if not len(table):
         return []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from plainfit.expression import Floats
-from plainfit.measures import on_scale
+from plainfit.measures import Target
 
 PERMUTATION, SENSITIVITY = "Permutation", "Sensitivity"
 MEANINGS = (
@@ -19,24 +19,25 @@ Predictor = Callable[[Floats], Floats]
 
 
 def permutation_importance(
-    predict: Predictor, X: Floats, y: Floats, *, log: bool = False, seed: int = 0
+    predict: Predictor, X: Floats, y: Floats, target: Target, *, seed: int = 0
 ) -> list[float]:
     """For each column, the rise in RMSE when it is shuffled; 0 where the error does not rise."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(y))[:_SHUFFLED_ROWS]
     repeats = min(20, _SHUFFLED_ROWS // len(rows))
     donors = np.concatenate([rng.permutation(rows) for _ in range(repeats)])
-    measured = np.tile(on_scale(y[rows], log), repeats)
-    before = np.tile(on_scale(predict(X[rows]), log), repeats) - measured
+    measured = np.tile(y[rows], repeats)
+    before = target.loss(measured, np.tile(predict(X[rows]), repeats))
     rises = []
     for index in range(X.shape[1]):
         shuffled = np.tile(X[rows], (repeats, 1))
         shuffled[:, index] = X[donors, index]
-        after = on_scale(predict(shuffled), log) - measured
+        after = target.loss(measured, predict(shuffled))
         defined = np.isfinite(before) & np.isfinite(after)
-        old, new = (np.linalg.norm(errors[defined]) for errors in (before, after))
-        rise = new - old if new > old * (1 + 1e-9) else 0.0
-        rises.append(float(rise / np.sqrt(max(1, defined.sum()))))
+        old, new = (
+            np.sqrt(loss[defined].sum() / max(1, defined.sum())) for loss in (before, after)
+        )
+        rises.append(float(new - old) if new > old * (1 + 1e-9) else 0.0)
     return rises
 
 

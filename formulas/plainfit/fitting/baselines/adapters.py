@@ -26,8 +26,8 @@ from plainfit.fitting.baselines.trees.boosting import gradient_boosting_equation
 from plainfit.fitting.baselines.trees.forest import forest_equation
 from plainfit.fitting.equation import Equation, bare_model, column_symbol, measured_inputs
 from plainfit.fitting.regressor import Regressor
-from plainfit.fitting.training import stored
 from plainfit.measures import score
+from plainfit.measures.scores import stored
 from plainfit.model import Model, Step
 
 _LINEAR = (
@@ -56,7 +56,7 @@ _TOLERANCE, _SINGLE_PRECISION_TOLERANCE = 1e-9, 1e-5
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, *, name: str = "FITTED") -> Model:
-    """The fitted `estimator` as a Model, checked against its own `predict` on every row of X.
+    """The fitted `estimator` as a Model called `name`, checked against its own `predict` on X.
 
     X and y, the rows that it was fitted to, give the inputs' names and ranges and the scores.
     """
@@ -227,7 +227,7 @@ def _after_scaling(equation: Equation, scaler: Scaler) -> Equation:
         return equation
     scaled = {name: Symbol(step.name) for name, step in scaling.items()}
     steps = (replace(s, expression=substitute(s.expression, scaled)) for s in equation.steps)
-    return replace(equation, steps=(*scaling.values(), *steps), front=())
+    return replace(equation, steps=(*scaling.values(), *steps))
 
 
 def _check_agreement(found: Floats, expected: Floats, tolerance: float, spread: float) -> None:

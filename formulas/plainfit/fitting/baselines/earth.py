@@ -1,15 +1,18 @@
 """MARS as py-earth fits it, where that optional package is installed."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from plainfit.errors import ModelError, OptionError, TableError
-from plainfit.expression import Floats, Node, Symbol, add, hinge, multiply
+from plainfit.expression import Node, Symbol, add, hinge, multiply
 from plainfit.fitting.baselines.scaled import ScaledRegressor
 from plainfit.fitting.baselines.scaler import Scaler
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.model import Step
+from plainfit.options import option
 
 _IMPORTANCES = {"nb_subsets": "nsubsets", "gcv": "GCV", "rss": "RSS"}
 
@@ -53,24 +56,26 @@ def _factors(function: Any, scaler: Scaler) -> tuple[list[Node], float]:
     return [*factors, factor], scale * scaler.scales[index]
 
 
+@dataclass(eq=False, repr=False)
 class PyEarth(ScaledRegressor):
     """py-earth's `Earth`, with at most `max_terms` terms of `max_degree` factors."""
 
     studied_settings: ClassVar = {"max_terms": (3, 5, 9, 15, 21, 31)}
     size_setting = "max_terms"
+    is_formula = True
 
-    def __init__(self, max_terms: int = 21, max_degree: int = 2, penalty: float = 3.0) -> None:
-        self.max_terms = max_terms
-        self.max_degree = max_degree
-        self.penalty = penalty
+    max_terms: int = 21
+    max_degree: int = 2
+    penalty: float = 3.0
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
         try:
             from pyearth import Earth
         except ImportError as error:
             raise OptionError(
                 "pyearth is not installed. Run: pip install 'plainfit[pyearth]', "
-                "or use --model mars."
+                f"or use {option('model', 'mars')}."
             ) from error
         self._check("max_terms", 2, 500, whole=True)
         self._check("max_degree", 1, 5, whole=True)
@@ -82,7 +87,9 @@ class PyEarth(ScaledRegressor):
         with np.errstate(all="ignore"):
             earth.fit(X, y, sample_weight=weights)
         if not np.isfinite(earth.coef_).all():
-            raise TableError("py-earth found no finite coefficients here. Use --model mars.")
+            raise TableError(
+                f"py-earth found no finite coefficients here. Use {option('model', 'mars')}."
+            )
         return earth
 
     def _equation(self) -> Equation:

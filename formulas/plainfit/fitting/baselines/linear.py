@@ -2,16 +2,17 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import KFold
 
 from plainfit.expression import Floats, add, format_number, multiply
 from plainfit.fitting.baselines.scaled import ScaledRegressor, check_rows_to_hold_out
 from plainfit.fitting.baselines.scaler import Scaler
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.model import Step
 
@@ -38,6 +39,7 @@ def linear_equation(
 class _Penalised(ScaledRegressor):
     alpha: float | None
     method: ClassVar[str]
+    is_formula = True
 
     @property
     def alpha_(self) -> float:
@@ -54,26 +56,35 @@ class _Penalised(ScaledRegressor):
         )
 
 
+@dataclass(eq=False, repr=False)
 class Ridge(_Penalised):
     """Least squares with a penalty, `alpha`, on the squares of the standardised coefficients.
 
-    Unless it is given, the penalty is chosen by leaving out each row in turn.
+    Unless it is given, the penalty is chosen by leaving out each row in turn, or whole groups.
     """
 
     method = "Ridge regression"
     studied_settings: ClassVar = {"alpha": (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
 
-    def __init__(self, alpha: float | None = None) -> None:
-        self.alpha = alpha
+    alpha: float | None = None
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
-        self._check_if_given("alpha", 0, 10**12)
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
+        self._check("alpha", 0, 10**12)
         if self.alpha is not None:
             return linear_model.Ridge(self.alpha, solver="svd").fit(X, y, weights)
         check_rows_to_hold_out(len(y), 2)
-        return linear_model.RidgeCV(len(y) * np.logspace(-8, 2, 41)).fit(X, y, weights)
+        penalties = len(y) * np.logspace(-8, 2, 41)
+        if rows.groups is not None:
+            errors, ridge = np.zeros(len(penalties)), linear_model.Ridge(penalties, solver="svd")
+            for kept, held in rows.splits(_FOLDS, 0):
+                ridge.fit(X[kept], np.tile(y[kept, None], len(penalties)), weights[kept])
+                errors += weights[held] @ (ridge.predict(X[held]) - y[held, None]) ** 2
+            penalties = penalties[[errors.argmin()]]
+        return linear_model.RidgeCV(penalties).fit(X, y, weights)
 
 
+@dataclass(eq=False, repr=False)
 class Lasso(_Penalised):
     """Least squares with a penalty, `alpha`, on the sizes of the standardised coefficients.
 
@@ -85,17 +96,17 @@ class Lasso(_Penalised):
     studied_settings: ClassVar = {"alpha": (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)}
     size_setting = "alpha"
 
-    def __init__(self, alpha: float | None = None, random_state: int | None = 0) -> None:
-        self.alpha = alpha
-        self.random_state = random_state
+    alpha: float | None = None
+    random_state: int | None = 0
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
-        self._check_if_given("alpha", 1e-12, 10**12)
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
+        self._check("alpha", 1e-12, 10**12)
         if self.alpha is not None:
             lasso = linear_model.Lasso(self.alpha, max_iter=_MOST_SWEEPS)
         else:
             check_rows_to_hold_out(len(y), 2)
-            folds = KFold(min(_FOLDS, len(y)), shuffle=True, random_state=self.random_state)
+            folds = rows.splits(_FOLDS, self.random_state)
             penalties = np.logspace(0, -4, 49)
             lasso = linear_model.LassoCV(alphas=penalties, cv=folds, max_iter=_MOST_SWEEPS)
         with warnings.catch_warnings():

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from gplearn.functions import _function_map as BUILT_IN
 from gplearn.genetic import SymbolicRegressor
-from sklearn.utils import check_random_state
 
 from plainfit.errors import ModelError, OptionError
 from plainfit.expression import Call, Floats, Node, Number, Symbol, call, format_number, size
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.fitting.equations.evolution import evolve, function_names
 from plainfit.fitting.regressor import Regressor
-from plainfit.fitting.settings import check_setting
 from plainfit.model import Step, steps_for
 
 _METHOD = "Single-tree genetic programming (gplearn)"
@@ -83,6 +83,7 @@ def _steps_of(program: Sequence[Any], columns: Sequence[Node]) -> tuple[list[Ste
     return steps, stack[0]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SingleTreeGP(Regressor):
     """gplearn's SymbolicRegressor, on inputs and a target that visible steps scale.
 
@@ -92,30 +93,18 @@ class SingleTreeGP(Regressor):
     studied_settings: ClassVar[dict[str, tuple[Any, ...]]] = {"parsimony": (0.0003, 0.001, 0.01)}
     size_setting: ClassVar[str] = "parsimony"
 
-    def __init__(
-        self,
-        *,
-        population_size: int = 500,
-        generations: int = 15,
-        tournament_size: int = 20,
-        crossover_rate: float = 0.7,
-        mutation_rate: float = 0.25,
-        parsimony: float = 0.001,
-        functions: Any = "add,sub,mul,div,sqrt,log",
-        time_budget: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.population_size = population_size
-        self.generations = generations
-        self.tournament_size = tournament_size
-        self.crossover_rate = crossover_rate
-        self.mutation_rate = mutation_rate
-        self.parsimony = parsimony
-        self.functions = functions
-        self.time_budget = time_budget
-        self.random_state = random_state
+    population_size: int = 500
+    generations: int = 15
+    tournament_size: int = 20
+    crossover_rate: float = 0.7
+    mutation_rate: float = 0.25
+    parsimony: float = 0.001
+    functions: Any = "add,sub,mul,div,sqrt,log"
+    time_budget: float | None = None
+    random_state: Any = None
 
-    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
+    def _fit(self, rows: Rows) -> None:
+        X, y, weights, _ = rows
         estimator = self._unfitted()
         self._lows, self._spans = np.transpose([_low_and_span(column) for column in X.T])
         scaled, centre = (X - self._lows) / self._spans, float(np.average(y, weights=weights))
@@ -144,11 +133,11 @@ class SingleTreeGP(Regressor):
         self._line = (centre - slope * mean, slope)
 
     def _unfitted(self) -> SymbolicRegressor:
-        check_setting("population_size", self.population_size, 2, 20_000, whole=True)
-        check_setting("generations", self.generations, 1, 10_000, whole=True)
-        check_setting("tournament_size", self.tournament_size, 1, 1_000, whole=True)
+        self._check("population_size", 2, 20_000, whole=True)
+        self._check("generations", 1, 10_000, whole=True)
+        self._check("tournament_size", 1, 1_000, whole=True)
         for name in ("crossover_rate", "mutation_rate", "parsimony"):
-            check_setting(name, getattr(self, name), 0, 1, whole=False)
+            self._check(name, 0, 1)
         if self.crossover_rate + self.mutation_rate > 1 + 1e-9:
             raise OptionError("crossover_rate and mutation_rate must add up to at most 1.")
         # gplearn refuses a total that rounding has taken past 1.
@@ -168,7 +157,7 @@ class SingleTreeGP(Regressor):
             p_subtree_mutation=mutation / 2,
             p_hoist_mutation=mutation / 4,
             p_point_mutation=mutation / 4,
-            random_state=check_random_state(self.random_state).randint(2**31 - 1),
+            random_state=self._seed(),
         )
 
     def _scaling(self) -> Iterator[Step]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from plainfit.errors import OptionError, TableError
 from plainfit.model.consistency import MAX_INPUTS
+from plainfit.options import option
 from plainfit.tables import Table, TableColumn
 from plainfit.tables.numbers import is_error
 
@@ -67,12 +68,13 @@ def default_inputs(
         elif column.repeats:
             raise TableError(
                 f"The heading {column.repeats} is repeated in {table.source}. Rename one, or "
-                f"choose with --inputs, where the columns are: {', '.join(table.headings)}."
+                f"choose with {option('inputs')}, where the columns are: "
+                f"{', '.join(table.headings)}."
             )
         else:
             chosen.append(column)
     if passed_over:
-        notices.append(f"Not inputs unless named in --inputs: {', '.join(passed_over)}.")
+        notices.append(f"Not inputs unless named in {option('inputs')}: {', '.join(passed_over)}.")
     return chosen
 
 
@@ -82,16 +84,20 @@ def _check_not_unreadable(column: TableColumn) -> None:
     if texts and all(map(is_error, texts)):
         raise TableError(
             f"{column.heading} has no usable cell. {next(p for p in column.problems() if p.text)} "
-            "To do without the column, name the others in --inputs."
+            f"To do without the column, name the others in {option('inputs')}."
         )
 
 
 def check_inputs(columns: Sequence[TableColumn], target: TableColumn) -> None:
     if not columns:
-        raise TableError(f"No column of numbers is left to predict {target.heading}. Use --inputs.")
+        raise TableError(
+            f"No column of numbers is left to predict {target.heading}. Use {option('inputs')}."
+        )
     if len(columns) > MAX_INPUTS:
-        raise TableError(f"A model takes at most {MAX_INPUTS} inputs. Choose some with --inputs.")
+        raise TableError(
+            f"A model takes at most {MAX_INPUTS} inputs. Choose some with {option('inputs')}."
+        )
     if target in columns:
         raise OptionError(f"{target.heading} is the target, so it cannot be an input too.")
     if twice := [column for column in columns if columns.count(column) > 1]:
-        raise OptionError(f"--inputs names {twice[0].heading} twice.")
+        raise OptionError(f"{option('inputs')} names {twice[0].heading} twice.")

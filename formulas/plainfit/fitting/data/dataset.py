@@ -11,15 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plainfit.errors import OptionError, TableError
-from plainfit.expression import Floats, Integers
+from plainfit.expression import Floats, Integers, Mask
 from plainfit.expression.names import symbols_for
 from plainfit.fitting.data.columns import check_inputs, default_inputs, named_columns
+from plainfit.measures import LOG, PLAIN, Target
 from plainfit.model import Input, Output
-from plainfit.model.binder import category_key
+from plainfit.model.binder import argument_unit, argument_values, category_key
+from plainfit.options import option
 from plainfit.tables import CellProblem, Table, TableColumn
 from plainfit.tables.numbers import is_error, looks_like_number, why_not_a_number
 from plainfit.tables.table import describe_left_out
-from plainfit.units.spellings import FRACTION
 
 MAX_CATEGORIES = 50
 MAX_NAME_LENGTH = 200
@@ -34,7 +35,8 @@ class Dataset:
     """Finite numbers only. A category is its position, and y is in the target's own unit."""
 
     inputs: tuple[Input, ...]  # without ranges, which belong to the rows that a fit sees
-    target: Output
+    output: Output
+    target: Target = PLAIN
     X: Floats
     y: Floats
     weights: Floats | None = None
@@ -91,8 +93,11 @@ def select_dataset(
     trends = _trends(table, columns, _names(increasing), _names(decreasing))
 
     problems = [p for c in columns for p in (c.problems() if c.is_numeric else _unnamed(c))]
-    problems += _positive(measured, "has no logarithm") if log_target else measured.problems()
-    problems += _positive(weighting, "is not a weight above zero") if weighting else []
+    kind = LOG if log_target else PLAIN
+    problems += _unfit(measured, np.isnan(kind.scaled(measured.numbers)), kind.unlinkable)
+    problems += (
+        _unfit(weighting, weighting.numbers <= 0, "is not a weight above zero") if weighting else []
+    )
     problems += _unnamed(grouping) if grouping else []
     left_out = tuple(sorted(dict.fromkeys(problems), key=lambda problem: problem.row))
     rows = np.flatnonzero(~np.isin(table.row_numbers, [problem.row for problem in left_out]))
@@ -101,15 +106,22 @@ def select_dataset(
     *symbols, result = symbols_for(map(_symbol_source, [*columns, measured]))
     encoded = [_encoded(column, rows) for column in columns]
     described = [
-        Input(symbol=symbol, label=c.label, unit=_unit(c), categories=names, trend=trends.get(c))
+        Input(
+            symbol=symbol,
+            label=c.label,
+            unit=argument_unit(c),
+            categories=names,
+            trend=trends.get(c),
+        )
         for symbol, c, (_, names) in zip(symbols, columns, encoded, strict=True)
     ]
     notices += [*_per_cent_notices([*columns, measured]), *_numbers_as_text(described)]
     return Dataset(
         inputs=tuple(described),
-        target=Output(symbol=result, label=measured.label, unit=_unit(measured)),
+        output=Output(symbol=result, label=measured.label, unit=argument_unit(measured)),
+        target=kind,
         X=np.column_stack([values for values, _ in encoded]),
-        y=excel_numbers(measured)[rows],
+        y=argument_values(measured)[rows],
         weights=weighting.numbers[rows] if weighting else None,
         groups=spelled_alike(grouping, rows) if grouping else None,
         group_label=grouping.label if grouping else "",
@@ -143,16 +155,17 @@ def _trends(
         for column in named_columns(table, names):
             if column not in columns or not column.is_numeric:
                 raise OptionError(
-                    f"--{trend} names {column.heading}, which is not a numeric input."
+                    f"{option(trend)} names {column.heading}, which is not a numeric input."
                 )
             if trends.setdefault(column, trend) != trend:
                 raise OptionError(f"{column.heading} cannot be both increasing and decreasing.")
     return trends
 
 
-def _positive(column: TableColumn, reason: str) -> list[CellProblem]:
-    too_low = np.flatnonzero(column.numbers <= 0).tolist()
-    return column.problems() + [column.problem(position, reason) for position in too_low]
+def _unfit(column: TableColumn, wrong: Mask, reason: str) -> list[CellProblem]:
+    """The cells that are not numbers, and the numbers that are `wrong`."""
+    positions = np.flatnonzero(wrong & np.isfinite(column.numbers)).tolist()
+    return column.problems() + [column.problem(position, reason) for position in positions]
 
 
 def _unnamed(column: TableColumn) -> list[CellProblem]:
@@ -171,7 +184,7 @@ def _check_enough(
     if grouping and 2 * grouping.texts.count("") > len(table):
         raise TableError(
             f"{grouping.heading} is blank in most rows. If a blank means the same as above, "
-            f"give --fill-down '{grouping.heading}'."
+            f"give {option('fill_down', [grouping.heading])}."
         )
     if usable < MIN_ROWS:
         lines = describe_left_out(left_out, len(table))
@@ -185,7 +198,7 @@ def _account(
     counts = Counter(problem.column for problem in left_out)
     return describe_left_out(left_out, len(table)) + [
         f"{column.heading} is unusable in {counts[column.heading]} of the {len(table)} rows. "
-        "To keep those rows, name the other inputs in --inputs."
+        f"To keep those rows, name the other inputs in {option('inputs')}."
         for column in inputs
         if counts[column.heading] > _COSTLY_SHARE * len(table) and len(inputs) > 1
     ]
@@ -202,15 +215,6 @@ def _numbers_as_text(inputs: Sequence[Input]) -> list[str]:
 def _symbol_source(column: TableColumn) -> str:
     """depth_m is already a name, and stays as its owner knows it."""
     return column.heading if re.fullmatch(r"\w{1,32}", column.heading) else column.label
-
-
-def _unit(column: TableColumn) -> str:
-    return FRACTION if column.is_per_cent_by_cells else column.unit
-
-
-def excel_numbers(column: TableColumn) -> Floats:
-    """What the cells hold in Excel, so that the function can be pointed at those very cells."""
-    return column.numbers / 100 if column.is_per_cent_by_cells else column.numbers
 
 
 def _per_cent_notices(columns: Sequence[TableColumn]) -> list[str]:
@@ -243,7 +247,7 @@ def spelled_alike(column: TableColumn, rows: Integers) -> NDArray[np.str_]:
 
 def _encoded(column: TableColumn, rows: Integers) -> tuple[Floats, tuple[str, ...]]:
     if column.is_numeric:
-        return excel_numbers(column)[rows], ()
+        return argument_values(column)[rows], ()
     names, positions = np.unique(spelled_alike(column, rows), return_inverse=True)
     if why_not_a_number(str(names[0])) == "is a date":
         raise TableError(f"{column.heading} holds dates. Give a column of elapsed days instead.")

@@ -4,36 +4,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plainfit.errors import TableError
-from plainfit.expression import Floats
 from plainfit.fitting.compiling import compiled
+from plainfit.fitting.data.rows import Rows
 
 # Within these, products of a few inputs and their coefficients stay inside a double's range.
 _SMALLEST_SPAN, _LARGEST_SPAN = 1e-50, 1e50
 
 
-def distinct_rows(X: Floats, y: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats]:
-    """The inputs, one column a row; the target; and weights whose mean is 1.
-
-    An exact repeat adds to its row's weight but not to the count of rows, so a table pasted
-    twice earns no more terms, and a weight of 2 means the same as a repeat.
-    """
-    table = np.empty((X.shape[1] + 1, len(y)))
-    table[:-1], table[-1] = X.T, y
+def check_spans(rows: Rows) -> None:
     with np.errstate(over="ignore"):
-        spans = table.max(axis=1) - table.min(axis=1)
+        spans = np.append(np.ptp(rows.X, axis=0), np.ptp(rows.y))
     if (spans > _LARGEST_SPAN).any() or (spans[spans > 0] < _SMALLEST_SPAN).any():
         raise TableError(
             f"A column's values span less than {_SMALLEST_SPAN:g} or more than "
             f"{_LARGEST_SPAN:g}. Change its unit."
         )
+
+
+def distinct_rows(rows: Rows) -> Rows:
+    """Each column of the result's X is contiguous.
+
+    An exact repeat adds to its row's weight but not to the count of rows, so a table pasted
+    twice earns no more terms, and a weight of 2 means the same as a repeat.
+    """
+    inputs, labels = rows.X.shape[1], [] if rows.groups is None else [rows.groups]
+    table = np.empty((inputs + 1 + len(labels), len(rows.y)))
+    table[:inputs], table[inputs:] = rows.X.T, [*labels, rows.y]
     keys = _row_keys(table.view(np.uint64))
     order = keys.argsort()
     keys = keys[order]
     first = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-    shares = np.ones(len(y)) if weights is None else weights[order] / weights.max()
-    shares = np.add.reduceat(shares, first)
+    shares = np.add.reduceat(rows.weights[order], first)
     table = table.take(order[first], axis=1)
-    return table[:-1], table[-1], shares * (len(shares) / shares.sum())
+    groups = table[inputs].astype(np.int64) if labels else None
+    return Rows(table[:inputs].T, table[-1], shares / shares.mean(), groups)
 
 
 @compiled

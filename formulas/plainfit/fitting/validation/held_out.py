@@ -9,12 +9,12 @@ import numpy as np
 
 from plainfit.expression import Floats, Integers, Mask
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.fitting.training import Fit, Recipe, check_fittable, fit_rows, scores_of, stored
+from plainfit.fitting.training import Fit, Recipe, check_fittable, fit_rows
 from plainfit.fitting.validation.folds import Folds, make_folds
 from plainfit.fitting.validation.intervals import with_interval
 from plainfit.fitting.validation.parallel import check_jobs, run_all
 from plainfit.fitting.validation.unusual import with_unusual_caution
-from plainfit.measures.scores import USEFUL_R2
+from plainfit.measures.scores import USEFUL_R2, stored
 from plainfit.model import Model
 from plainfit.progress import report
 
@@ -45,7 +45,7 @@ def fit_validated(
 ) -> Validated:
     """Fit all the rows, then each fold. By default, only slow fits are spread over the cores."""
     check_jobs(jobs)
-    check_fittable(dataset, recipe)
+    check_fittable(dataset)
     folds = make_folds(dataset, recipe.seed)
     recipe.regressor(dataset.inputs)  # so that importing the kind is not timed
     report(f"Fitting {recipe.kind}")
@@ -89,7 +89,7 @@ def joined(folds: Folds, parts: Sequence[HeldOut]) -> HeldOut:
 
 def with_validation(model: Model, dataset: Dataset, folds: Folds, held_out: HeldOut) -> Model:
     """`model` with its held-out scores, its interval and the caution for unusual inputs."""
-    scores = scores_of(dataset, held_out.raw, model.provenance.log_target)
+    scores = dataset.target.scores(dataset.y, held_out.raw)
     provenance = replace(
         model.provenance,
         validation=folds.description,

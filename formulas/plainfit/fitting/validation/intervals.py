@@ -6,9 +6,8 @@ from decimal import ROUND_CEILING, Context
 
 import numpy as np
 
-from plainfit.expression import Floats, Node, Number, Symbol, call, format_number, hinge
+from plainfit.expression import Floats, Node, Number, Symbol, format_number, hinge
 from plainfit.expression.names import distinct
-from plainfit.measures import on_scale
 from plainfit.model import LOWER, UPPER, Model, Output, Step
 
 PERCENT = 90
@@ -74,23 +73,26 @@ def _quantile(errors: Floats) -> float:
 
 def with_interval(model: Model, measured: Floats, held_out: Floats) -> Model:
     """`model` with its lower and upper bounds, unless too few held-out rows were predicted."""
-    log, output = model.provenance.log_target, model.output
-    measured, held_out = on_scale(measured, log), on_scale(held_out, log)
+    target, output = model.target, model.output
+    measured, held_out = target.scaled(measured), target.scaled(held_out)
     defined = np.isfinite(held_out)
     if defined.sum() < FEWEST_ERRORS:
         return model
     width = half_width(measured[defined], held_out[defined])
     wanted = ["margin", f"{output.symbol}_lower", f"{output.symbol}_upper"]
     margin, *ends = distinct(wanted, names_in(model))
-    value, half = Symbol(output.symbol), Symbol(margin)
-    if log:
-        meaning = f"Half-width of the {PERCENT} % prediction interval, in log10"
-        steps = [Step(margin, width.expression(call("log10", value)), meaning)]
-        bounds = [value / 10**half, value * 10**half]
-    else:
-        meaning = f"Half-width of the {PERCENT} % prediction interval"
-        steps = [Step(margin, width.expression(value), meaning, output.unit)]
-        bounds = [hinge(value - half) if output.range[0] == 0 else value - half, value + half]
+    value, half = target.linked(Symbol(output.symbol)), Symbol(margin)
+    meaning = target.describe(f"the {PERCENT} % prediction interval")
+    steps = [
+        Step(
+            margin,
+            width.expression(value),
+            f"Half-width of {meaning}",
+            target.function or output.unit,
+        )
+    ]
+    floored = output.range[0] == 0 and not target.function
+    bounds = map(target.unlinked, [hinge(value - half) if floored else value - half, value + half])
     outputs = []
     for name, symbol, bound in zip((LOWER, UPPER), ends, bounds, strict=True):
         label = f"{name.capitalize()} {PERCENT} % bound"

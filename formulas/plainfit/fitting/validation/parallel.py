@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from plainfit.errors import OptionError
+from plainfit.options import Speller, speller, spelling
 from plainfit.progress import listening, report
 
 Result = TypeVar("Result")
@@ -29,12 +30,12 @@ def run_all(
     check_jobs(jobs)
     results: list[Result] = []
     report(title, 0, len(tasks))
-    start = time.monotonic()
+    start, style = time.monotonic(), speller.get()
     while left := len(tasks) - len(results):
         long = left > 1 and seconds_each * left > _SECONDS_WORTH_WORKERS
         if jobs != 1 and (jobs is not None or long):
             break
-        results.append(_quietly(tasks[len(results)]))
+        results.append(_quietly(tasks[len(results)], style))
         if (elapsed := time.monotonic() - start) > _SECONDS_TO_JUDGE:
             seconds_each = elapsed / len(results)
         report(title, len(results), len(tasks))
@@ -42,12 +43,12 @@ def run_all(
         from joblib import Parallel, delayed
 
         workers = Parallel(n_jobs=jobs or -1, batch_size=1, return_as="generator")
-        for result in workers(delayed(_quietly)(task) for task in tasks[len(results) :]):
+        for result in workers(delayed(_quietly)(task, style) for task in tasks[len(results) :]):
             results.append(result)
             report(title, len(results), len(tasks))
     return results
 
 
-def _quietly(task: Callable[[], Result]) -> Result:
-    with listening(None):
+def _quietly(task: Callable[[], Result], style: Speller) -> Result:
+    with listening(None), spelling(style):
         return task()

@@ -9,6 +9,7 @@ import numpy as np
 from plainfit.errors import OptionError
 from plainfit.expression import Floats, Integers
 from plainfit.model import CAUTION, OK
+from plainfit.options import option
 
 NOT_LIQUEFIED, UNRESOLVED = "Not liquefied:", "Unresolved:"
 LARGE_STEP = 0.25  # of the total energy
@@ -25,9 +26,13 @@ class Trigger:
 
     def __post_init__(self) -> None:
         if self.ru is not None and not 0 < self.ru <= 1.2:
-            raise OptionError("--ru-trigger must be above 0 and at most 1.2, such as 0.95.")
+            raise OptionError(
+                f"{option('ru_trigger')} must be above 0 and at most 1.2, such as 0.95."
+            )
         if self.double_amplitude_pct is not None and not 0.25 <= self.double_amplitude_pct <= 100:
-            raise OptionError("--strain-trigger is in per cent, from 0.25 to 100: 5 means 5 %.")
+            raise OptionError(
+                f"{option('strain_trigger')} is in per cent, from 0.25 to 100: 5 means 5 %."
+            )
 
     @property
     def is_stated(self) -> bool:

@@ -10,16 +10,13 @@ from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Integers
 from plainfit.geotechnics.cyclic.energy import Record, whole_cycles
 from plainfit.model.binder import category_key
+from plainfit.options import option
 from plainfit.tables import CellProblem, Table, TableColumn
-from plainfit.units.headings import join_heading
+from plainfit.units.factors import FRACTIONS, PASCALS
+from plainfit.units.headings import join_heading, recognised
 from plainfit.units.spellings import unit_key
 
 NONE = "none"  # in place of a column's name: do not look for one
-_PSF = 4.4482216152605 / 0.3048**2
-_PASCALS = {"pa": 1.0, "kpa": 1e3, "mpa": 1e6, "bar": 1e5, "kgf/cm2": 98066.5, "kg/cm2": 98066.5}
-_PASCALS |= {"psf": _PSF, "ksf": 1000 * _PSF, "tsf": 2000 * _PSF, "psi": 144 * _PSF}
-_FRACTIONS = {"%": 0.01, "‰": 0.001, "microstrain": 1e-6}
-_FRACTIONS |= dict.fromkeys(("fraction", "m/m", "mm/mm", "cm/cm", "in/in"), 1.0)
 _SAYS_FRACTION = re.compile(r".*([(\[]\s*[-–−]\s*[)\]]|[ _](frac(tion)?|decimal))", re.IGNORECASE)
 _USUAL_LABELS = {
     "test": r"(test|specimen|experiment)(id|no|name|number)?|sample(id|name)",
@@ -91,8 +88,10 @@ def read_tests(
         if not column.is_numeric:
             raise TableError(f"{column.heading} is not a column of numbers. {column.problems()[0]}")
     if not stresses.unit and not stress_unit:
-        notices.append(f"{stresses.heading} states no unit, so it is taken as kPa (--stress-unit).")
-    stress_unit = _unit(stresses, stresses.unit, stress_unit, "stress", _PASCALS) or "kPa"
+        notices.append(
+            f"{stresses.heading} states no unit, so it is taken as kPa ({option('stress_unit')})."
+        )
+    stress_unit = _unit(stresses, stresses.unit, stress_unit, "stress", PASCALS) or "kPa"
     strain_unit = _strain_unit(strains, strain_unit)
     if test is None and names is None:
         _check_one_test(table)
@@ -106,8 +105,8 @@ def read_tests(
             name=name,
             stress=stresses.numbers[rows],
             strain=strains.numbers[rows],
-            pascals=_PASCALS[unit_key(stress_unit)],
-            fraction=_FRACTIONS[unit_key(strain_unit)],
+            pascals=PASCALS[unit_key(stress_unit)],
+            fraction=FRACTIONS[unit_key(strain_unit)],
             ru=None if ru_values is None else ru_values[rows],
             cycle=None if counts is None else counts.numbers[rows],
             row_numbers=table.row_numbers[rows],
@@ -136,15 +135,11 @@ def read_tests(
 def _optional(table: Table, role: str, name: str | None, notices: list[str]) -> TableColumn | None:
     if name is not None:
         return None if name.lower() == NONE else table.column(name)
-    found = [
-        column
-        for column in table.columns
-        if re.fullmatch(_USUAL_LABELS[role], re.sub(r"#\d+|[\W_]", "", column.label.lower()))
-    ]
+    found = [column for column in table.columns if recognised(_USUAL_LABELS[role], column.heading)]
     if len(found) > 1:
         listed = " and ".join(column.heading for column in found)
-        raise TableError(f"{listed} could each be the {role} column. Choose with --{role}.")
-    notices += [f"Using the column {column.heading} as --{role}." for column in found]
+        raise TableError(f"{listed} could each be the {role} column. Choose with {option(role)}.")
+    notices += [f"Using the column {column.heading} as {option(role)}." for column in found]
     return found[0] if found else None
 
 
@@ -157,24 +152,27 @@ def _unit(
             usual = "kPa, MPa, Pa, psi or psf" if role == "stress" else "percent or fraction"
             raise TableError(f"{column.heading}: '{unit}' is not a unit of {role}. Use {usual}.")
     if own and given and known[unit_key(own)] != known[unit_key(given)]:
-        raise OptionError(f"{column.heading} is in {own}, but --{role}-unit says {given}.")
+        raise OptionError(
+            f"{column.heading} is in {own}, but {option(role + '_unit')} says {given}."
+        )
     return own or given or ""
 
 
 def _strain_unit(column: TableColumn, given: str | None) -> str:
     own = column.unit or "fraction" * bool(_SAYS_FRACTION.fullmatch(column.heading))
-    if unit := _unit(column, own, given, "strain", _FRACTIONS):
+    if unit := _unit(column, own, given, "strain", FRACTIONS):
         return "%" if unit_key(unit) == "%" else unit
     raise TableError(
         f"{column.heading} does not say whether it is in per cent or a fraction, and the energy "
-        "differs a hundredfold. Give --strain-unit percent or --strain-unit fraction."
+        f"differs a hundredfold. Give {option('strain_unit', 'percent')} or "
+        f"{option('strain_unit', 'fraction')}."
     )
 
 
 def _ratios(column: TableColumn) -> Floats:
     in_per_cent = unit_key(column.unit) == "%"
     ratios = column.numbers / 100 if in_per_cent else column.numbers
-    if unit_key(column.unit) in _PASCALS or (ratios[np.isfinite(ratios)] > 2).any():
+    if unit_key(column.unit) in PASCALS or (ratios[np.isfinite(ratios)] > 2).any():
         raise TableError(
             f"{column.heading} is not a pore-pressure ratio, which runs from 0 to about 1. Divide "
             "the excess pore pressure by the initial effective stress, or put (%) in the heading."
@@ -195,7 +193,8 @@ def _check_one_test(table: Table) -> None:
         if several:
             raise TableError(
                 f"{column.heading} suggests that {table.source} holds several tests. Name the "
-                "column that tells them apart with --test, or give --test none for one test."
+                f"column that tells them apart with {option('test')}, or give "
+                f"{option('test', 'none')} for one test."
             )
 
 
@@ -205,7 +204,7 @@ def _rows_by_test(table: Table, names: TableColumn | None) -> dict[str, Integers
     if "" in names.texts:
         raise TableError(
             f"{names.problem(names.texts.index(''), 'is blank')} If a blank means the same test "
-            f"as above, give --fill-down '{names.heading}'."
+            f"as above, give {option('fill_down', [names.heading])}."
         )
     first: dict[str, str] = {}
     runs: dict[str, list[Integers]] = {}
@@ -239,8 +238,9 @@ def _check_record(record: Record, strains: TableColumn, counts: TableColumn | No
     ):
         raise TableError(
             f"Row {record.row_numbers[np.argmax(back) + 1]}, {counts.heading}: the count goes "
-            "back. Put the rows in time order, name each row's test with --test, or give "
-            "--cycle none."
+            f"back. Put the rows in time order, name each row's test with {option('test')}, or "
+            "give "
+            f"{option('cycle', 'none')}."
         )
 
 
@@ -259,7 +259,9 @@ def constants(tests: CyclicTests) -> list[Property]:
 def joined(tests: CyclicTests, properties: Table) -> list[Property]:
     """The columns of a table that has one row for each test."""
     if tests.test is None:
-        raise OptionError("--properties needs the column that names each test: give --test.")
+        raise OptionError(
+            f"{option('properties')} needs the column that names each test: give {option('test')}."
+        )
     key = properties.column(tests.test.heading)
     keys = list(map(category_key, key.texts))
     for record in tests.records:

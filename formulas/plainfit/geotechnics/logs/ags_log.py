@@ -10,8 +10,6 @@ from plainfit.errors import TableError
 from plainfit.files import PathLike
 from plainfit.geotechnics.logs.blows import BlowCount, read_blows
 from plainfit.geotechnics.logs.log import (
-    KILONEWTONS_PER_CUBIC_METRE,
-    METRES,
     Borehole,
     Log,
     Reading,
@@ -22,6 +20,7 @@ from plainfit.geotechnics.logs.log import (
 )
 from plainfit.geotechnics.logs.soils import GRANULAR, kind_of
 from plainfit.tables.ags import Group, read_groups
+from plainfit.units.factors import KILONEWTONS_PER_CUBIC_METRE, METRES
 
 Row = Mapping[str, str]
 NEAREST_SPECIMEN = 1.0  # m from the test, and in the same stratum
@@ -136,5 +135,7 @@ def read_ags_log(path: PathLike, encoding: str | None = None) -> Log:
             samples.append((name, sample))
     samples.sort(key=lambda pair: pair[0])
     boreholes = tuple(map(ground.with_untested_strata, boreholes_of(samples)))
-    in_feet = bool(samples) and unit_factor(tests.units["ISPT_TOP"], METRES, "ISPT_TOP") != 1
+    in_feet = (
+        bool(samples) and unit_factor(tests.units["ISPT_TOP"], METRES, "ISPT_TOP") == METRES["ft"]
+    )
     return Log(source=source, boreholes=boreholes, in_feet=in_feet, unplaced=tuple(unplaced))

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from plainfit.units.factors import METRES
+from plainfit.units.spellings import unit_key
+
 _DRIVE_MM = 300
 _REFUSAL = 50  # blows for the whole drive, at which a test may be stopped
 _LARGEST_COUNT, _LARGEST_EXTRAPOLATED = 100, 300
-_MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "ft": 304.8, "'": 304.8}
-_MILLIMETRES |= dict.fromkeys(("in", "inch", "inches", '"', "''", "”", "″"), 25.4)
+_SIGNS = {"'": "ft"} | dict.fromkeys(('"', "''", "”", "″"), "in")
 
 # The last drive of a report: blows, then the distance that they moved the sampler.
 _PART_DRIVE = re.compile(
@@ -63,7 +65,10 @@ def _part_drive(text: str, found: re.Match[str]) -> BlowCount:
     """50/70mm is a refusal, but 1/450mm is the loosest of sands."""
     blows, distance = int(found["blows"]), float(found["distance"])
     if found["unit"]:
-        millimetres = distance * _MILLIMETRES[found["unit"]]
+        millimetres = round(
+            1000 * distance * METRES[unit_key(_SIGNS.get(found["unit"], found["unit"]))],
+            9,
+        )
         if millimetres >= _DRIVE_MM and found.start() == 0 and blows < _REFUSAL:
             return BlowCount(text, blows * _DRIVE_MM / millimetres)
     else:  # the longest drive that it could mean, in inches, centimetres or millimetres

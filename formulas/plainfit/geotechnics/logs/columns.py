@@ -1,13 +1,14 @@
 """Which column of a plain log is which, from the headings that people use."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
 
 from plainfit.errors import OptionError, TableError, suggestion
+from plainfit.options import option
 from plainfit.tables import Table, TableColumn
+from plainfit.units.headings import recognised
 
 Columns = Mapping[str, list[TableColumn]]  # by role; only soil and blows can have several
 
@@ -37,15 +38,7 @@ _LOOKALIKES = {
     "unit_weight": r"dry|eff|submerged|buoyant|relative|['′’]|\(%\)",
 }
 _ONE_INCREMENT = re.compile(r"(?<!\d)(6|15|150|75)(?!\d)")
-_NEEDED = {
-    "depth": "depth. Name it with --column depth=NAME",
-    "blows": "the measured, uncorrected blow count. Name it with --column blows=NAME, or add up "
-    "the increments of the last 300 mm with --column blows=SECOND+THIRD",
-}
-
-
-def _key(text: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower())
+_NEEDED = {"depth": "depth", "blows": "the measured, uncorrected blow count"}
 
 
 def _match(role: str, column: TableColumn) -> re.Match[str] | None:
@@ -55,8 +48,7 @@ def _match(role: str, column: TableColumn) -> re.Match[str] | None:
     # "Blows per 6 in" will do for cells such as 4-7-8, but a lone number there is not N.
     if role == "blows" and _ONE_INCREMENT.search(heading) and np.isfinite(column.numbers).any():
         return None
-    spellings = (heading, column.label, re.sub(r"[(\[].*?[)\]]", "", heading))
-    return next(filter(None, (re.fullmatch(_HEADINGS[role], _key(s)) for s in spellings)), None)
+    return recognised(_HEADINGS[role], heading)
 
 
 def _named(table: Table, role: str, heading: str) -> list[TableColumn]:
@@ -75,13 +67,20 @@ def find_columns(table: Table, named: Mapping[str, str]) -> Columns:
         found = [c for c in table.columns if c.heading not in taken and _match(role, c)]
         if len(found) > 1 and role != "soil":
             rivals = " and ".join(column.heading for column in found)
-            raise TableError(f"{rivals} could each be the {role}. Say which: --column {role}=NAME.")
+            raise TableError(
+                f"{rivals} could each be the {role}. Say which: "
+                f"{option('columns', {role: 'NAME'})}."
+            )
         columns[role] = found
     for role, words in _NEEDED.items():
         if not columns[role]:
             headings = ", ".join(column.heading for column in table.columns)
+            summed = " To add up the increments of the last 300 mm, name SECOND+THIRD." * (
+                role == "blows"
+            )
             raise TableError(
-                f"{table.source} has no column for {words}. The columns are: {headings}."
+                f"{table.source} has no column for {words}. Name it with "
+                f"{option('columns', {role: 'NAME'})}.{summed} The columns are: {headings}."
             )
     return columns
 

@@ -6,19 +6,11 @@ from dataclasses import dataclass
 
 from plainfit.errors import OptionError, TableError
 from plainfit.geotechnics.logs.blows import BlowCount
+from plainfit.units.factors import METRES
 from plainfit.units.spellings import unit_key
 
 MAX_SAMPLES, MAX_BOREHOLES = 5_000, 300
-# By `unit_key`. A density is turned into a weight with g = 9.81 m/s².
-METRES = {"m": 1.0, "ft": 0.3048}
 _LENGTH = re.compile(r"(?P<number>[-+]?(\d+\.?\d*|\.\d+)(e-\d+)?)\s*(?P<unit>[A-Za-z]*)")
-KILONEWTONS_PER_CUBIC_METRE = {
-    "kn/m3": 1.0,
-    "pcf": 0.157087464,
-    "m_g/m3": 9.81,  # a slip for Mg/m³: no soil weighs milligrams
-    "t/m3": 9.81,
-    "kg/m3": 0.00981,
-}
 
 
 @dataclass(frozen=True)

@@ -12,18 +12,11 @@ import numpy as np
 from plainfit.errors import OptionError, TableError
 from plainfit.geotechnics.logs.blows import read_blows
 from plainfit.geotechnics.logs.columns import Columns, find_columns, unit_of
-from plainfit.geotechnics.logs.log import (
-    KILONEWTONS_PER_CUBIC_METRE,
-    METRES,
-    Borehole,
-    Log,
-    Reading,
-    SptTest,
-    boreholes_of,
-    unit_factor,
-)
+from plainfit.geotechnics.logs.log import Borehole, Log, Reading, SptTest, boreholes_of, unit_factor
 from plainfit.geotechnics.logs.soils import BESIDE
+from plainfit.options import option
 from plainfit.tables import Table
+from plainfit.units.factors import KILONEWTONS_PER_CUBIC_METRE, METRES
 
 _FLAGS = dict.fromkeys(("1", "yes", "y", "x", "true", "exclude", "excluded"), True)
 _FLAGS |= dict.fromkeys(("", "0", "no", "n", "false", "-"), False)
@@ -106,9 +99,13 @@ def _depth_factor(columns: Columns, stated: str | None) -> tuple[float, str]:
     if not unit and not stated:
         if _may_be_feet(columns):
             raise TableError(
-                f"{heading} has no unit, and may be in feet. Give it with --depth-unit m or ft."
+                f"{heading} has no unit, and may be in feet. Give it with "
+                f"{option('depth_unit', 'm')} or ft."
             )
-        return 1, f"{heading} has no unit and is read as metres. For feet: --depth-unit ft."
+        return (
+            1,
+            f"{heading} has no unit and is read as metres. For feet: {option('depth_unit', 'ft')}.",
+        )
     factors = {unit_factor(u, METRES, heading) for u in (unit, stated) if u}
     if len(factors) > 1:
         raise OptionError(f"{heading} is in {unit}, but the depth unit given is {stated}.")
@@ -159,6 +156,6 @@ def read_plain_log(
     return Log(
         source=table.source,
         boreholes=boreholes,
-        in_feet=metres != 1,
+        in_feet=metres == METRES["ft"],
         notices=tuple(filter(None, notices)),
     )

@@ -1,26 +1,25 @@
 """What the reader of a site's totals must be told: what was assumed, and what they leave out."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
+from plainfit.errors import listed
 from plainfit.expression import format_number
 from plainfit.geotechnics.methods.layer import LEFT_OUT, PROPERTIES, layer_input, logged
+from plainfit.geotechnics.methods.site import Site
 from plainfit.model import CAUTION
 
-if TYPE_CHECKING:
-    from plainfit.geotechnics.methods.liquefaction import Site
-
-_MOST_LISTED, _MOST_STRATA = 20, 6
+_MOST_STRATA = 6
+_listed = partial(listed, most=20, between="; ")
 
 
-def site_notices(site: Site) -> list[str]:
-    return [*site.log.notices, *_assumed(site), *_not_counted(site), *_not_tested(site)]
+def site_notices(site: Site, rival: Site) -> tuple[str, ...]:
+    """`rival` is the same site with the other assumed unit weight."""
+    return (*site.log.notices, *_assumed(site, rival), *_not_counted(site), *_not_tested(site))
 
 
-def _assumed(site: Site) -> Iterator[str]:
+def _assumed(site: Site, rival: Site) -> Iterator[str]:
     if site.log.in_feet:
         water = format_number(site.conditions.water_table, 4)
         yield f"Depths are converted from feet to metres. The water table is at {water} m."
@@ -37,9 +36,9 @@ def _assumed(site: Site) -> Iterator[str]:
             )
         elif stated:
             yield f"{item.title} is in the log for every test: {value} is not used."
-    if site.rival and (worse := list(_worse_in(site.rival, site))):
+    if worse := list(_worse_in(rival, site)):
         yield (
-            f"No unit weight is the safest for every result. {site.rival.values['unit_weight']:g} "
+            f"No unit weight is the safest for every result. {rival.values['unit_weight']:g} "
             f"kN/m³ would give over 5 % more settlement or LPI in: {_listed(worse)}."
         )
 
@@ -102,8 +101,3 @@ def _not_tested(site: Site) -> Iterator[str]:
 def depth_ranges(strata: Sequence[tuple[float, float]]) -> str:
     ranges = ", ".join(f"{top:.4g} to {base:.4g}" for top, base in strata[:_MOST_STRATA])
     return f"{ranges} m" + " and deeper" * (len(strata) > _MOST_STRATA)
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return "; ".join(names[:_MOST_LISTED]) + f" and {more} more" * (more > 0)

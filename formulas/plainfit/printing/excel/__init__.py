@@ -4,16 +4,3 @@ from plainfit.printing.excel.formula import ExcelPrinter, cell_formula, text_lit
 from plainfit.printing.excel.lambdas import DefinedName, column_names, named_functions
 from plainfit.printing.excel.limits import check_formula, check_function_name, function_name_for
 from plainfit.printing.excel.splitting import inlined
-
-__all__ = [
-    "DefinedName",
-    "ExcelPrinter",
-    "cell_formula",
-    "check_formula",
-    "check_function_name",
-    "column_names",
-    "function_name_for",
-    "inlined",
-    "named_functions",
-    "text_literal",
-]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from plainfit.errors import ExportError
 from plainfit.model import Model
+from plainfit.options import option
 from plainfit.printing import wording
 from plainfit.printing.excel import check_function_name
 from plainfit.printing.vba import language
@@ -53,7 +54,7 @@ def _project_scope(models: Sequence[Model]) -> language.Scope:
         check_function_name(name)
         if name.lower() in taken:
             raise ExportError(
-                f"A VBA function cannot be called {name}. Export it with another --name."
+                f"A VBA function cannot be called {name}. Export it with another {option('name')}."
             )
     return language.Scope([*taken, *functions])
 

@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -19,11 +19,9 @@ from plainfit.model import CAUTION, OK, REFUSED, Model
 from plainfit.printing.excel import DefinedName
 from plainfit.printing.excel.formula import printable
 from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.charts import Chart
 from plainfit.sheets.engine.embedded import RECORDS_SHEET
 from plainfit.sheets.engine.styles import Style
-
-if TYPE_CHECKING:
-    from plainfit.sheets.engine.charts import Chart
 
 PASS, FAIL = "PASS", "FAIL"
 DEFAULT_WIDTH = 11.0
@@ -72,6 +70,10 @@ class Area:
     @property
     def corners(self) -> tuple[int, int, int, int]:
         return self.first_row, self.first_column, self.last_row, self.last_column
+
+    @property
+    def place(self) -> list[str | int]:
+        return [self.sheet.name, *self.corners]
 
     @property
     def local(self) -> str:

@@ -2,26 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import product, takewhile
 
 from openpyxl.utils import column_index_from_string
 
 from plainfit.expression import format_number
 from plainfit.expression.parse import NUMBER
-from plainfit.notation.spreadsheet import FILE_PREFIX
+from plainfit.notation.spreadsheet import FILE_PREFIX, TOKEN
 
-_QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
-_CELL = r"(\$?[A-Z]{1,3})(\$?[0-9]+)(?![\w(!.])"
-_REFERENCE = re.compile(
-    rf"""(?:('(?:[^']|'')*'|[\w.]+)!)?(?<![\w.$]){_CELL}(?::{_CELL})?|{_QUOTED}"""
-)
-_RELATIVE_ROW = re.compile(rf"(?<![\w.$])\$?[A-Z]{{1,3}}([0-9]+)(?![\w(!.])|{_QUOTED}")
-_TOKEN = re.compile(rf"{_QUOTED}|{NUMBER}|[\w$.]+|\S")
+_REFERENCE = re.compile(r"(?:(.+)!)?(\$?[A-Z]{1,3})(\$?[0-9]+)(?::(\$?[A-Z]{1,3})(\$?[0-9]+))?")
 _SAME_CELL_TWICE = re.compile(r"(?<![\w$])(\$?[A-Z]+\$?[0-9]+):\1(?![0-9])")
 # LibreOffice saves a small number in a formula to 20 decimals, which can be under 15 digits.
 _HALF_LAST_PLACE, _SMALLEST_IN_DECIMALS = 0.51e-20, 1e-15
 _CONTEXT = 4  # tokens on each side of a difference
 _LONGEST_EXCERPT = 120
+
+
+def _references(text: str) -> Iterator[re.Match[str]]:
+    for token in TOKEN.finditer(text):
+        is_name = token.lastgroup == "name" and not text.startswith("(", token.end())
+        if is_name and (found := _REFERENCE.fullmatch(text, *token.span())):
+            yield found
 
 
 class FilledDown:
@@ -31,11 +32,11 @@ class FilledDown:
         self.offsets: dict[int, int] = {}  # from the row, to a place in the pattern
         pieces, start = [], 0
         text = text.replace("{", "{{").replace("}", "}}")
-        for found in _RELATIVE_ROW.finditer(text):
-            if found[1]:
-                place = self.offsets.setdefault(int(found[1]) - row, len(self.offsets))
-                pieces += [text[start : found.start(1)], f"{{{place}}}"]
-                start = found.end(1)
+        for found, end in product(_references(text), (3, 5)):
+            if found[end] and not found[end].startswith("$"):
+                place = self.offsets.setdefault(int(found[end]) - row, len(self.offsets))
+                pieces += [text[start : found.start(end)], f"{{{place}}}"]
+                start = found.end(end)
         self.pattern = "".join([*pieces, text[start:]])
 
     def at(self, row: int) -> str:
@@ -44,17 +45,12 @@ class FilledDown:
 
 def areas_read(text: str, rows: int) -> Iterator[tuple[str, int, int, int, int]]:
     """Sheet ("" for its own), top, left, bottom and right, from 0, if filled down so many rows."""
-    for found in _REFERENCE.finditer(text):
-        sheet, left, top, right, bottom = found.groups()
-        if left:
-            right, bottom = right or left, bottom or top
-            first, last = (column_index_from_string(c.lstrip("$")) - 1 for c in (left, right))
-            reach = int(bottom.lstrip("$")) - 1 + (0 if bottom.startswith("$") else rows - 1)
-            yield _unquoted(sheet or ""), int(top.lstrip("$")) - 1, first, reach, last
-
-
-def _unquoted(sheet: str) -> str:
-    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+    for found in _references(text):
+        sheet, left, top, right, bottom = found.groups("")
+        right, bottom = right or left, bottom or top
+        first, last = (column_index_from_string(c.lstrip("$")) - 1 for c in (left, right))
+        reach = int(bottom.lstrip("$")) - 1 + (0 if bottom.startswith("$") else rows - 1)
+        yield sheet.strip("'").replace("''", "'"), int(top.lstrip("$")) - 1, first, reach, last
 
 
 def _meaning(token: str) -> str | float:
@@ -62,12 +58,12 @@ def _meaning(token: str) -> str | float:
         return token
     if re.fullmatch(NUMBER, token):
         return float(format_number(float(token)))
-    return _unquoted(token).upper()
+    return token.replace("'", "").upper()
 
 
 def _tokens(formula: str) -> list[str]:
     """LibreOffice writes TRUE as TRUE(), and A1:A1 as A1."""
-    tokens = _TOKEN.findall(_SAME_CELL_TWICE.sub(r"\1", formula))
+    tokens = [found[0] for found in TOKEN.finditer(_SAME_CELL_TWICE.sub(r"\1", formula))]
     kept: list[str] = []
     for token in tokens:
         kept.append(token if token.startswith('"') else FILE_PREFIX.sub("", token))

@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from plainfit.printing.excel.formula import printable
-from plainfit.sheets.engine.book import Area
 from plainfit.sheets.engine.styles import GREY, PALETTE, RULE
 
 PIXELS_IN_A_ROW = 20
+
+
+class Cells(Protocol):
+    """A block of a sheet: its name and corners, and what it holds."""
+
+    @property
+    def place(self) -> list[str | int]: ...
+    @property
+    def local(self) -> str: ...
+    def values(self) -> Sequence[Any]: ...
 
 
 @dataclass(frozen=True)
@@ -16,8 +25,8 @@ class Series:
     """On a bar or column chart, `x` holds the categories. No name keeps it out of the legend."""
 
     name: str
-    x: Area
-    y: Area
+    x: Cells
+    y: Cells
     look: Literal["points", "rings", "line", "dashed", "line and points"] = "points"
     colour: str = ""  # by default, the next of the palette
 
@@ -81,8 +90,8 @@ def _series_options(chart: Chart, index: int) -> dict[str, Any]:
     series, colour = chart.series[index], chart.colour(index)
     options: dict[str, Any] = {
         "name": _text(series.name) or " ",
-        "categories": [series.x.sheet.name, *series.x.corners],
-        "values": [series.y.sheet.name, *series.y.corners],
+        "categories": series.x.place,
+        "values": series.y.place,
     }
     if chart.kind != "scatter":
         return options | {"fill": {"color": colour}, "gap": 60}

@@ -15,8 +15,7 @@ from plainfit.expression import Floats
 from plainfit.expression.names import distinct
 from plainfit.files import write_whole
 from plainfit.progress import report
-from plainfit.sheets.engine.book import Area
-from plainfit.sheets.engine.charts import Axis, Chart
+from plainfit.sheets.engine.charts import Axis, Cells, Chart
 
 FORMATS = ("png", "svg")
 _PIXELS_AN_INCH, _PRINT_RESOLUTION = 96, 300
@@ -73,7 +72,7 @@ def draw(chart: Chart, suffix: str) -> bytes:
     return file.getvalue()
 
 
-def _numbers(area: Area) -> Floats:
+def _numbers(area: Cells) -> Floats:
     return np.array([value if isinstance(value, float) else np.nan for value in area.values()])
 
 

@@ -7,6 +7,7 @@ from plainfit.errors import ExportError
 from plainfit.expression import ConstantTable
 from plainfit.expression.box_trees import NO_LIMIT
 from plainfit.model import Model, Step
+from plainfit.options import option
 from plainfit.printing.excel import DefinedName, ExcelPrinter, check_function_name, column_names
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book
@@ -32,7 +33,7 @@ def check_size(model: Model, size_setting: str = "") -> None:
     rows = sum(len(table.values) for table in model.tables.values())
     cells = sum(table.values.size for table in model.tables.values())
     if rows > MAX_TABLE_ROWS or cells > MAX_TABLE_CELLS:
-        setting = f" with --set {size_setting}=..." if size_setting else ""
+        setting = f" with {option('settings', {size_setting: ...})}" if size_setting else ""
         raise ExportError(
             f"{model.name} has {rows:,} rows of constants ({cells:,} numbers), and a usable "
             f"workbook holds {MAX_TABLE_ROWS:,} ({MAX_TABLE_CELLS:,}). Fit a smaller model"

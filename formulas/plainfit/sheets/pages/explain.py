@@ -39,8 +39,8 @@ def write_explanation(book: Book, model: Model, dataset: Dataset) -> None:
     """The sheet Explanation. It holds no row of the data."""
     sheet, data = book.sheet("Explanation"), ChartData(book)
     sheet.set_widths([26, *(heading_width(item.title) for item in model.inputs)])
-    symbols, log = [item.symbol for item in model.inputs], model.provenance.log_target
-    rises = permutation_importance(model.raw, dataset.X, dataset.y, log=log)
+    symbols = [item.symbol for item in model.inputs]
+    rises = permutation_importance(model.raw, dataset.X, dataset.y, model.target)
     importances = {
         PERMUTATION: dict(zip(symbols, rises, strict=True)),
         SENSITIVITY: sensitivity(model),
@@ -66,7 +66,7 @@ def _own_curve(data: ChartData, model: Model, item: Input) -> Chart:
     bounds = {
         o.title: result.others[o.name] for o in model.other_outputs if o.name in (LOWER, UPPER)
     }
-    responses, log = {model.name: result.raw}, model.provenance.log_target
+    responses, log = {model.name: result.raw}, model.target.proportional
     return curve_chart(data, item, model.output, responses, bounds=bounds, log=log)
 
 

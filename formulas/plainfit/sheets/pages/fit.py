@@ -8,8 +8,9 @@ import numpy as np
 from plainfit.assessment.explanation.cases import as_case
 from plainfit.expression import Floats
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.measures import MEASURES, on_scale
+from plainfit.measures import MEASURES
 from plainfit.model import Model
+from plainfit.printing.excel import cell_formula
 from plainfit.printing.summary import scored_quantity
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Book, Formula, Sheet, address
@@ -68,7 +69,8 @@ class _Data:
         self, sheet: Sheet, live: LiveModel, dataset: Dataset, held_out: Floats | None
     ) -> None:
         self.sheet, self.model, self.dataset, self.held_out = sheet, live.model, dataset, held_out
-        self.log = live.model.provenance.log_target
+        self.target, self.log = dataset.target, dataset.target.proportional
+        self.link = cell_formula(dataset.target.link, {"y": "{}"})
         self.parts = ["Training"] if held_out is None else ["Held-out", "Training"]
         self.labels: dict[str, Any] = {"Row in the file": dataset.row_numbers}
         if dataset.groups is not None:
@@ -83,7 +85,7 @@ class _Data:
         self.last_column = first + len(keys) - 1
         logs = ["log measured", *(f"{part} log" for part in self.parts)] if self.log else []
         # The live scores pass over a row only where both of its cells are blank.
-        self.gaps = held_out is not None and not np.isfinite(on_scale(held_out, self.log)).all()
+        self.gaps = held_out is not None and not np.isfinite(self.target.scaled(held_out)).all()
         working = [*logs, *(f"{part} ratio" for part in self.parts), *[_PAIRED] * self.gaps]
         beyond = max(self.last_column + 2, _PAGE_COLUMNS + 1)
         self.columns = {key: n for n, key in (*enumerate(keys, first), *enumerate(working, beyond))}
@@ -127,9 +129,11 @@ class _Data:
         measured = sheet.write(row, columns["Measured"], self.dataset.y[index], look)
         live = self.calculation.write(sheet, row, arguments, known=known).raw()
         if self.log:
-            sheet.write(row, columns["log measured"], Formula(f"LOG10({measured})"), styles.WORKING)
+            sheet.write(
+                row, columns["log measured"], Formula(self.link.format(measured)), styles.WORKING
+            )
         predictions: dict[str, float | Formula] = {"Training": live}
-        if self.held_out is not None and np.isfinite(on_scale(self.held_out[index], self.log)):
+        if self.held_out is not None and np.isfinite(self.target.scaled(self.held_out[[index]])):
             predictions["Held-out"] = self.held_out[index]
             if self.gaps:
                 scored = address(row, columns[self.scored("Training")[0]])
@@ -140,7 +144,7 @@ class _Data:
             ratio = ratio_formula(measured, predicted)
             sheet.write(row, columns[f"{part} ratio"], ratio, styles.WORKING)
             if self.log:
-                logarithm = Formula(f"LOG10({predicted})")
+                logarithm = Formula(self.link.format(predicted))
                 sheet.write(row, columns[f"{part} log"], logarithm, styles.WORKING)
 
 

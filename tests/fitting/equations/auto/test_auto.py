@@ -181,9 +181,9 @@ def test_fit_hands_the_groups_to_the_equation(monkeypatch):
     seen, fit = [], AutoEquation.fit
 
     @functools.wraps(fit)
-    def watched(self, X, y, *weights, **options):
-        seen.append(dict(zip(y, options["groups"], strict=True)))
-        return fit(self, X, y, *weights, **options)
+    def watched(self, X, y, weights, groups, signed):
+        seen.append(dict(zip(y, groups, strict=True)))
+        return fit(self, X, y, weights, groups, signed)
 
     monkeypatch.setattr(AutoEquation, "fit", watched)
     target, sites = 2 * BOX[:, 0] + 1, [f"site {row % 4}" for row in range(60)]

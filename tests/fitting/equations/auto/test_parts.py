@@ -7,8 +7,8 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 
 from plainfit.expression import format_number, to_text
-from plainfit.fitting.constants import rounded, to_digits
-from plainfit.fitting.equation import Equation
+from plainfit.fitting.constants import Constants, to_digits
+from plainfit.fitting.equation import Equation, columns_of
 from plainfit.fitting.equations.auto.covariance import Covariance
 from plainfit.fitting.equations.auto.drafting import Draft, Frame
 from plainfit.fitting.equations.auto.features import ONE, feature_of, standardised
@@ -40,8 +40,16 @@ def total(terms):
     return vector.evaluate(vector.slopes, standardised(FEATURES, X))[2]
 
 
+def filled(draft, constants):
+    return Constants(draft.steps, np.array(constants)).filled()
+
+
+def rounded(draft, X, tolerance):
+    return draft.unknowns.rounded(columns_of(X), tolerance, draft.merged).values
+
+
 def printed(draft, constants):
-    return Equation(method="", steps=draft.filled(constants)).predict(X)
+    return Equation(method="", steps=filled(draft, constants)).predict(X)
 
 
 @pytest.mark.parametrize("exponential", [False, True])
@@ -63,7 +71,7 @@ def test_rounding_keeps_signs_and_predictions_and_no_digit_is_spare(seed):
         digits = len(format_number(abs(constants[index])).split("e")[0].replace(".", "").strip("0"))
         shorter = constants.copy()
         shorter[index] = to_digits(constants[index], digits - 1)
-        if draft.filled(shorter) != draft.filled(constants):  # a dropped term's are not printed
+        if filled(draft, shorter) != filled(draft, constants):  # a dropped term's are not printed
             assert not abs(printed(draft, shorter) - exact).max() <= 0.01
 
 
@@ -105,7 +113,7 @@ def test_a_factor_whose_slope_rounds_to_zero_joins_the_weight(shape):
     flat, growth = Factor(shape, {3: 1e-9, ONE: 0.613}), Factor(Shape.GROWTH, {1: 0.4})
     draft = Draft(((weight(1.0),), (weight(0.377), flat, growth)), FRAME)
     constants = rounded(draft, X, 0.01)
-    term, _ = draft.filled(constants)
+    term, _ = filled(draft, constants)
     assert re.fullmatch(r"x0\^[\d.]+", to_text(term.expression))
     assert abs(printed(draft, constants) - printed(draft, draft.constants)).max() <= 0.01
     assert max(len(format_number(constant)) for constant in constants) <= 6
@@ -136,6 +144,6 @@ def test_a_flag_is_written_as_a_switch_or_an_adjustment(shape, slope, knot, writ
     frame = replace(FRAME, features={1: feature_of(flags, 0, "plain", 0, floored=False)}, scale=1)
     factor = Factor(shape, {1: slope / 2, ONE: slope * (0.5 - knot)})  # slope * (x0 - knot)
     draft = Draft(((weight(0.0),), (weight(1.0), factor, Factor(Shape.GROWTH, {1: 0.0}))), frame)
-    steps = draft.filled(draft.constants)
+    steps = filled(draft, draft.constants)
     assert to_text(steps[0].expression) == written
     assert Equation(method="", steps=steps).predict(flags) == pytest.approx(values)

@@ -15,7 +15,7 @@ SETTINGS = {
 }
 
 
-@pytest.score_equations.parametrize("kind", SETTINGS)
+@pytest.mark.parametrize("kind", SETTINGS)
 def test_a_fitted_workbook_recalculates_to_pythons_values(cli, tmp_path, kind):
     path, settings = tmp_path / "fit.xlsx", [f"--set={setting}" for setting in SETTINGS[kind]]
     ran = cli("fit", POHANG, "--target", "settlement_mm", "--model", kind, "-o", path, *settings)

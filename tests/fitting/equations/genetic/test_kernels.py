@@ -5,6 +5,7 @@ import pytest
 
 from plainfit import MultiGeneGP
 from plainfit.expression import evaluate
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.genetic import genes
 from plainfit.fitting.equations.genetic.elementary import quick_exp, quick_log, quick_tanh
 from plainfit.fitting.equations.genetic.evaluation import BLOCK, differentiate, run
@@ -24,7 +25,9 @@ def evolved():
     random = np.random.default_rng(1)
     X = random.uniform([100, -2, -9e-3, 0], [900, 3, -1e-3, 1], (ROWS, 4))
     X[0, 3] = 0
-    sample = SearchRows.of(X, np.sin(X[:, 1]) * X[:, 0] + 1 / X[:, 2] * X[:, 3], None, random)
+    sample = SearchRows.of(
+        Rows(X, np.sin(X[:, 1]) * X[:, 0] + 1 / X[:, 2] * X[:, 3], np.ones(len(X))), random
+    )
     given = MultiGeneGP(functions=f"{DEFAULT_FUNCTIONS},sin,cos", max_depth=6).get_params()
     del given["random_state"], given["time_budget"]
     population = Population(sample, Settings(**given), random)
@@ -82,7 +85,7 @@ def test_no_gene_leaves_its_bounds_or_its_depth(evolved):
         assert genes.depth_of(gene) <= 6
 
 
-@pytest.score_equations.parametrize(
+@pytest.mark.parametrize(
     "nodes",
     [
         [(0, 0), (1, 0), (genes.OVER, 0)],
@@ -118,7 +121,9 @@ def test_derivatives_match_central_differences(evolved):
 def test_tuning_finds_the_constants_that_made_the_data():
     random = np.random.default_rng(0)
     X = random.uniform(1, 3, (600, 2))
-    sample = SearchRows.of(X, 4 + 2 * np.exp(-0.7 * X[:, 0]) - X[:, 1] ** 1.3, None, random)
+    sample = SearchRows.of(
+        Rows(X, 4 + 2 * np.exp(-0.7 * X[:, 0]) - X[:, 1] ** 1.3, np.ones(len(X))), random
+    )
     equation = np.array([[gene_of((0, 0), (genes.EXP, -0.3)), gene_of((1, 0), (genes.POWER, 2.2))]])
     tune(equation, np.array([2]), sample.scaled(), 0.0, 30, True)
     found = equation[0, :, 1]["constant"]

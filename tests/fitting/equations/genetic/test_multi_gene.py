@@ -33,16 +33,14 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-@pytest.score_equations.parametrize(
-    "law", ["9.87*x0*x1/x2^2", "3*x0*exp(-0.4*x1)", "2 + 0.5*x0^1.7"]
-)
+@pytest.mark.parametrize("law", ["9.87*x0*x1/x2^2", "3*x0*exp(-0.4*x1)", "2 + 0.5*x0^1.7"])
 def test_an_exact_law_is_recovered_as_written(law):
     inputs = np.random.default_rng(0).uniform(1, 5, (60, 3))
     y = evaluate(parse(law), {f"x{i}": column for i, column in enumerate(inputs.T)})
     assert chosen(MultiGeneGP(random_state=0).fit(inputs, y)).equation == law
 
 
-@pytest.score_equations.parametrize("proportional", [False, True])
+@pytest.mark.parametrize("proportional", [False, True])
 def test_the_default_pick_holds_up_on_thirty_noisy_rows(proportional):
     errors = []
     for seed in range(5):
@@ -64,7 +62,7 @@ def test_pure_noise_gives_next_to_nothing():
     assert np.median(sizes) == 1
 
 
-@pytest.score_equations.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_row_of_the_front_is_defined_wherever_the_checks_accept(seed):
     random = np.random.default_rng(seed)
     inputs = random.uniform([-1, 0, 0.01], [1, 2, 9], (40, 3))
@@ -127,9 +125,7 @@ def test_a_seed_gives_one_equation_whatever_the_threads_or_the_order_of_rows():
     assert quick(random_state=1).fit(X, Y).equation_.front != front
 
 
-@pytest.score_equations.parametrize(
-    ("x_scale", "y_scale"), [(1e8, 1e-8), (1e-8, 1e8), (-1e8, 1), (1e60, 1)]
-)
+@pytest.mark.parametrize(("x_scale", "y_scale"), [(1e8, 1e-8), (1e-8, 1e8), (-1e8, 1), (1e60, 1)])
 def test_the_units_do_not_matter(x_scale, y_scale):
     assert quick().fit(X * x_scale, Y * y_scale).score(X * x_scale, Y * y_scale) > 0.9
 
@@ -149,7 +145,7 @@ def test_with_nothing_to_fit_the_answer_is_the_mean():
 
 def test_a_constant_is_rounded_and_explained():
     fitted = quick().fit(np.ones((3, 1)), [1, 2, 4])  # 7/3
-    assert chosen(fitted).equation == "2.333"
+    assert chosen(fitted).equation == "2.33"
     assert "constant" in fitted.equation_.notes[0]
     assert (
         chosen(quick().fit(np.ones((3, 1)), [4e6 + 1, 4e6 + 2, 4e6 + 4])).equation == "4000002.33"
@@ -193,13 +189,13 @@ def test_ctrl_c_after_the_last_generation_loses_nothing(monkeypatch):
         monkeypatch.undo()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(estimator, "pareto_front", press_once)
+    monkeypatch.setattr(estimator, "candidates", press_once)
     stopped = quick().fit(X, Y)
     assert stopped.interrupted_
     assert stopped.equation_.front == quick().fit(X, Y).equation_.front
 
 
-@pytest.score_equations.parametrize(
+@pytest.mark.parametrize(
     "settings",
     [
         {"population_size": 2, "tournament_size": 50},
@@ -213,7 +209,7 @@ def test_the_ends_of_the_settings_work(settings):
     assert quick(**settings).fit(X, Y).score(X, Y) > -1e-12
 
 
-@pytest.score_equations.parametrize(
+@pytest.mark.parametrize(
     ("settings", "words"),
     [
         ({"population_size": 10**9}, "population_size must be"),

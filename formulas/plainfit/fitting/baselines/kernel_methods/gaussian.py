@@ -1,6 +1,7 @@
 """Gaussian process regression."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,8 @@ from plainfit.fitting.baselines.kernel_methods.points import (
     kernel_equation,
     squared_distance,
 )
-from plainfit.fitting.baselines.scaled import sample_rows
 from plainfit.fitting.baselines.scaler import Scaler
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation
 
 _MOST_ROWS_TUNED = 600
@@ -93,6 +94,7 @@ def misfit(logs: Floats, X: Floats, y: Floats, weights: Floats) -> tuple[float, 
     return float(y @ solved / 2 + np.log(factor.diagonal()).sum()), np.array(gradient)
 
 
+@dataclass(eq=False, repr=False)
 class GPR(KernelRegressor):
     """The mean of a Gaussian process with a Gaussian kernel and a length for each input.
 
@@ -100,21 +102,19 @@ class GPR(KernelRegressor):
     600 rows. `noise` fixes the last, as a share of the target's variance.
     """
 
-    def __init__(
-        self, noise: float | None = None, max_rows: int = 2000, random_state: int | None = 0
-    ) -> None:
-        self.noise = noise
-        self.max_rows = max_rows
-        self.random_state = random_state
+    noise: float | None = None
+    max_rows: int = 2000
+    random_state: int | None = 0
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
-        self._check_if_given("noise", *_NOISE)
-        rows, inputs = sample_rows(len(y), _MOST_ROWS_TUNED, self.random_state), X.shape[1]
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
+        self._check("noise", *_NOISE)
+        inputs = X.shape[1]
         noises = (self.noise, self.noise) if self.noise else _NOISE
         found = minimize(
             misfit,
             np.log([np.sqrt(inputs)] * inputs + [1.0, self.noise or 0.1]),
-            (X[rows], y[rows], weights[rows]),
+            rows.sample(_MOST_ROWS_TUNED, self.random_state)[:3],
             method="L-BFGS-B",
             jac=True,
             bounds=np.log([_LENGTHS] * inputs + [_SIGNAL, noises]),

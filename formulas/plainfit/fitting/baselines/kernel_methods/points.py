@@ -16,8 +16,9 @@ from plainfit.expression import (
     add,
     multiply,
 )
-from plainfit.fitting.baselines.scaled import ScaledRegressor, sample_rows
+from plainfit.fitting.baselines.scaled import ScaledRegressor
 from plainfit.fitting.baselines.scaler import Scaler
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.model import Step
 
@@ -80,11 +81,10 @@ class KernelRegressor(ScaledRegressor):
     def _kernel_equation(self) -> Equation:
         """The equation of `estimator_`."""
 
-    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
+    def _fit(self, rows: Rows) -> None:
         self._check("max_rows", 10, 8000, whole=True)
-        self._rows_given = len(y)
-        rows = sample_rows(len(y), self.max_rows, self.random_state)
-        super()._fit(X[rows], y[rows], None if weights is None else weights[rows])
+        self._rows_given = len(rows.y)
+        super()._fit(rows.sample(self.max_rows, self.random_state))
 
     def _equation(self) -> Equation:
         equation = self._kernel_equation()

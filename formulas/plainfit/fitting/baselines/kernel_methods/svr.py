@@ -1,6 +1,6 @@
 """Support vector regression."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, ClassVar
 
@@ -9,15 +9,16 @@ from scipy.spatial.distance import cdist
 from sklearn import svm
 
 from plainfit.errors import ModelError
-from plainfit.expression import Floats, Node, call, format_number
+from plainfit.expression import Node, call, format_number
 from plainfit.fitting.baselines.kernel_methods.points import (
     KernelRegressor,
     dot_product,
     kernel_equation,
     squared_distance,
 )
-from plainfit.fitting.baselines.scaled import check_rows_to_hold_out, sample_rows
+from plainfit.fitting.baselines.scaled import check_rows_to_hold_out
 from plainfit.fitting.baselines.scaler import Scaler
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation
 
 _FOLDS, _MOST_ROWS_TUNED = 3, 500
@@ -49,6 +50,7 @@ def _kernel(estimator: Any, scaler: Scaler) -> Node:
     raise ModelError("This SVR's kernel is not supported. Use rbf, linear, poly or sigmoid.")
 
 
+@dataclass(eq=False, repr=False)
 class SVR(KernelRegressor):
     """Support vector regression with a Gaussian kernel, on standardised inputs and target.
 
@@ -58,41 +60,33 @@ class SVR(KernelRegressor):
 
     studied_settings: ClassVar = {"C": (0.1, 1.0, 10.0, 100.0)}
 
-    def __init__(
-        self,
-        C: float | None = None,
-        gamma: float | None = None,
-        epsilon: float = 0.05,
-        max_rows: int = 3000,
-        random_state: int | None = 0,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.epsilon = epsilon
-        self.max_rows = max_rows
-        self.random_state = random_state
+    C: float | None = None
+    gamma: float | None = None
+    epsilon: float = 0.05
+    max_rows: int = 3000
+    random_state: int | None = 0
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
-        self._check_if_given("C", 1e-6, 10**4)
-        self._check_if_given("gamma", 1e-6, 10**4)
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
+        self._check("C", 1e-6, 10**4)
+        self._check("gamma", 1e-6, 10**4)
         self._check("epsilon", 0, 10)
         cost, gamma = self.C, self.gamma
         if cost is None or gamma is None:
             check_rows_to_hold_out(len(y), _FOLDS)
-            rows = sample_rows(len(y), _MOST_ROWS_TUNED, self.random_state)
-            cost, gamma = self._tuned(X[rows], y[rows], weights[rows])
+            cost, gamma = self._tuned(rows.sample(_MOST_ROWS_TUNED, self.random_state))
         return svm.SVR(C=cost, gamma=gamma, epsilon=self.epsilon).fit(X, y, weights)
 
-    def _tuned(self, X: Floats, y: Floats, weights: Floats) -> tuple[float, float]:
-        folds = np.random.default_rng(self.random_state).permutation(len(y)) % _FOLDS
+    def _tuned(self, rows: Rows) -> tuple[float, float]:
+        (X, y, weights, _), splits = rows, rows.splits(_FOLDS, self.random_state)
         distances = cdist(X, X, "sqeuclidean")
 
         def error(choice: tuple[float, float]) -> float:
             likeness, total = np.exp(-choice[1] * distances), 0.0
             machine = svm.SVR(kernel="precomputed", C=choice[0], epsilon=self.epsilon, tol=0.03)
-            for held in folds == np.arange(_FOLDS)[:, None]:
-                machine.fit(likeness[~held][:, ~held], y[~held], weights[~held])
-                total += weights[held] @ (machine.predict(likeness[held][:, ~held]) - y[held]) ** 2
+            for kept, held in splits:
+                machine.fit(likeness[kept][:, kept], y[kept], weights[kept])
+                total += weights[held] @ (machine.predict(likeness[held][:, kept]) - y[held]) ** 2
             return total
 
         gammas = [self.gamma] if self.gamma else [g / X.shape[1] for g in _GAMMAS_BY_INPUTS]

@@ -14,6 +14,7 @@ from plainfit.errors import OptionError
 from plainfit.expression import Floats
 from plainfit.fitting.baselines.networks.network import Network, network_equation, with_ones
 from plainfit.fitting.baselines.scaled import ScaledRegressor
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation
 from plainfit.progress import report
 
@@ -89,6 +90,7 @@ def _train(problem: _Problem, vector: Floats, most_steps: int) -> tuple[float, F
     return float(-rows * np.log(objective) - np.log1p(spectrum / decay).sum()) / 2, vector
 
 
+@dataclass(eq=False, repr=False)
 class BRNN(ScaledRegressor):
     """A Bayesian-regularised network of `neurons` tanh neurons.
 
@@ -99,19 +101,13 @@ class BRNN(ScaledRegressor):
     studied_settings: ClassVar = {"neurons": (1, 2, 3, 4, 6, 8, 12)}
     size_setting = "neurons"
 
-    def __init__(
-        self,
-        neurons: int = 4,
-        max_steps: int = 150,
-        restarts: int = 3,
-        random_state: int | None = 0,
-    ) -> None:
-        self.neurons = neurons
-        self.max_steps = max_steps
-        self.restarts = restarts
-        self.random_state = random_state
+    neurons: int = 4
+    max_steps: int = 150
+    restarts: int = 3
+    random_state: int | None = 0
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
         self._check("neurons", 1, 100, whole=True)
         self._check("max_steps", 1, 10_000, whole=True)
         self._check("restarts", 1, 100, whole=True)

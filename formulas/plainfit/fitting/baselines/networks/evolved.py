@@ -4,6 +4,7 @@ Evolution searches the hidden weights alone: for any of those, the best output w
 least-squares problem, solved for the whole population at once.
 """
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +12,8 @@ from scipy.optimize import differential_evolution
 
 from plainfit.expression import Floats
 from plainfit.fitting.baselines.networks.network import Network, network_equation, with_ones
-from plainfit.fitting.baselines.scaled import ScaledRegressor, sample_rows
+from plainfit.fitting.baselines.scaled import ScaledRegressor
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation
 from plainfit.progress import report
 
@@ -37,6 +39,7 @@ def _best_outputs(
     return solved, errors + decay * np.sum(hidden**2, axis=(1, 2))
 
 
+@dataclass(eq=False, repr=False)
 class DENN(ScaledRegressor):
     """A network of `neurons` tanh neurons, trained by scipy's differential evolution.
 
@@ -46,28 +49,21 @@ class DENN(ScaledRegressor):
     studied_settings: ClassVar = {"neurons": (1, 2, 3, 4, 6)}
     size_setting = "neurons"
 
-    def __init__(
-        self,
-        neurons: int = 5,
-        population_size: int = 50,
-        generations: int = 400,
-        decay: float = 0.3,
-        random_state: int | None = 0,
-    ) -> None:
-        self.neurons = neurons
-        self.population_size = population_size
-        self.generations = generations
-        self.decay = decay
-        self.random_state = random_state
+    neurons: int = 5
+    population_size: int = 50
+    generations: int = 400
+    decay: float = 0.3
+    random_state: int | None = 0
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
         self._check("neurons", 1, 20, whole=True)
         self._check("population_size", 5, 500, whole=True)
         self._check("generations", 1, 100_000, whole=True)
         self._check("decay", 1e-6, 1000)
         design = with_ones(X)
-        rows = sample_rows(len(y), _MOST_ROWS_SEARCHED, self.random_state)
-        hidden = self._evolve(design[rows], y[rows], weights[rows])
+        some = rows.sample(_MOST_ROWS_SEARCHED, self.random_state)
+        hidden = self._evolve(with_ones(some.X), some.y, some.weights)
         return Network(hidden, _best_outputs(hidden[None], design, y, weights, self.decay)[0][0])
 
     def _evolve(self, design: Floats, y: Floats, weights: Floats) -> Floats:

@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from plainfit.errors import ModelError, OptionError
-from plainfit.expression import Floats, add
+from plainfit.expression import add
 from plainfit.fitting.baselines.scaled import ScaledRegressor
 from plainfit.fitting.baselines.scaler import Scaler
 from plainfit.fitting.baselines.trees.forest import IMPURITY
 from plainfit.fitting.baselines.trees.leaves import Tree, leaves_of
 from plainfit.fitting.baselines.trees.thresholds import scaler_for_trees
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation
 from plainfit.model import Step
+from plainfit.options import option
 
 # The objectives whose prediction is the plain sum of the trees.
 _PLAIN_OBJECTIVES = (
@@ -94,6 +96,7 @@ def _xgboost_tree(tree: Mapping[str, Any]) -> Tree:
     )
 
 
+@dataclass(eq=False, repr=False)
 class XGBoost(ScaledRegressor):
     """`n_estimators` shallow trees, each correcting a share, `learning_rate`, of the error left."""
 
@@ -103,37 +106,27 @@ class XGBoost(ScaledRegressor):
     }
     size_setting = "n_estimators"
 
-    def __init__(
-        self,
-        n_estimators: int = 300,
-        max_depth: int = 4,
-        learning_rate: float = 0.08,
-        subsample: float = 0.8,
-        min_child_weight: float = 1.0,
-        reg_lambda: float = 1.0,
-        monotone: tuple[int, ...] = (),
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.learning_rate = learning_rate
-        self.subsample = subsample
-        self.min_child_weight = min_child_weight
-        self.reg_lambda = reg_lambda
-        self.monotone = monotone
-        self.random_state = random_state
+    n_estimators: int = 300
+    max_depth: int = 4
+    learning_rate: float = 0.08
+    subsample: float = 0.8
+    min_child_weight: float = 1.0
+    reg_lambda: float = 1.0
+    monotone: tuple[int, ...] = ()
+    random_state: int | None = 0
 
-    def _scaler(self, X: Floats, y: Floats, weights: Floats | None) -> Scaler:
+    def _scaler(self, rows: Rows) -> Scaler:
         # XGBoost adds in single precision, which loses least about a centre of zero.
-        return replace(scaler_for_trees(X, y), y_centre=float(y.mean()))
+        return replace(scaler_for_trees(rows.X, rows.y), y_centre=float(rows.y.mean()))
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
         try:
             from xgboost import XGBRegressor
         except (ImportError, OSError, ValueError) as error:  # its XGBoostError is a ValueError
             raise OptionError(
                 "XGBoost cannot be loaded. On macOS it needs OpenMP: run 'brew install libomp'. "
-                "Elsewhere reinstall it, or use --model forest."
+                f"Elsewhere reinstall it, or use {option('model', 'forest')}."
             ) from error
         self._check("n_estimators", 1, 10_000, whole=True)
         self._check("max_depth", 1, 12, whole=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from plainfit.fitting.baselines.scaled import ScaledRegressor
 from plainfit.fitting.baselines.scaler import Scaler
 from plainfit.fitting.baselines.trees.leaves import VALUE, Tree, leaves_of, most_leaves
 from plainfit.fitting.baselines.trees.thresholds import scaler_for_trees
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation
 from plainfit.model import Output, Step
 
@@ -56,6 +57,7 @@ def forest_equation(estimator: Any, scaler: Scaler, *, method: str) -> Equation:
     )
 
 
+@dataclass(eq=False, repr=False)
 class Forest(ScaledRegressor):
     """The mean of `n_estimators` trees, each grown on a bootstrap sample of the rows.
 
@@ -69,39 +71,29 @@ class Forest(ScaledRegressor):
     }
     size_setting = "max_leaf_nodes"
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        max_features: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_depth: int | None = None,
-        max_leaf_nodes: int | None = None,
-        monotone: tuple[int, ...] = (),
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_depth = max_depth
-        self.max_leaf_nodes = max_leaf_nodes
-        self.monotone = monotone
-        self.random_state = random_state
+    n_estimators: int = 100
+    max_features: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_depth: int | None = None
+    max_leaf_nodes: int | None = None
+    monotone: tuple[int, ...] = ()
+    random_state: int | None = 0
 
-    def _scaler(self, X: Floats, y: Floats, weights: Floats | None) -> Scaler:
-        return scaler_for_trees(X, y)
+    def _scaler(self, rows: Rows) -> Scaler:
+        return scaler_for_trees(rows.X, rows.y)
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
-        rows, inputs = X.shape
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
+        inputs = X.shape[1]
         self._check("n_estimators", 1, 2000, whole=True)
-        self._check_if_given("max_features", 1, inputs, whole=True)
+        self._check("max_features", 1, inputs, whole=True)
         self._check("min_samples_split", 2, 10**6, whole=True)
         self._check("min_samples_leaf", 1, 10**6, whole=True)
-        self._check_if_given("max_depth", 1, 1000, whole=True)
+        self._check("max_depth", 1, 1000, whole=True)
         room = max(2, most_leaves(inputs) // self.n_estimators)
-        self._check_if_given("max_leaf_nodes", 2, room, whole=True)
-        crowded = _DISTINCT_SHARE * rows / self.min_samples_leaf > room
+        self._check("max_leaf_nodes", 2, room, whole=True)
+        crowded = _DISTINCT_SHARE * len(y) / self.min_samples_leaf > room
         return RandomForestRegressor(
             self.n_estimators,
             max_features=self.max_features or math.ceil(0.75 * inputs),

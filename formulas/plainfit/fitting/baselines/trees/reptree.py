@@ -1,6 +1,6 @@
 """The REP tree: grown on some folds, pruned on the one held out, then refitted to all the rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from plainfit.fitting.baselines.scaler import Scaler
 from plainfit.fitting.baselines.trees.forest import averaged_equation
 from plainfit.fitting.baselines.trees.leaves import Tree
 from plainfit.fitting.baselines.trees.thresholds import scaler_for_trees
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation
 
 
@@ -39,6 +40,7 @@ def _stopping_nodes(grown: Tree, pruned: Tree) -> Integers:
     return stops
 
 
+@dataclass(eq=False, repr=False)
 class REPTree(ScaledRegressor):
     """One regression tree with reduced-error pruning. The defaults are the Pohang chapter's.
 
@@ -52,30 +54,23 @@ class REPTree(ScaledRegressor):
     }
     size_setting = "max_depth"
 
-    def __init__(
-        self,
-        max_depth: int | None = None,
-        min_samples_leaf: int = 2,
-        min_variance_share: float = 0.001,
-        folds: int = 3,
-        random_state: int | None = 0,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.min_variance_share = min_variance_share
-        self.folds = folds
-        self.random_state = random_state
+    max_depth: int | None = None
+    min_samples_leaf: int = 2
+    min_variance_share: float = 0.001
+    folds: int = 3
+    random_state: int | None = 0
 
-    def _scaler(self, X: Floats, y: Floats, weights: Floats | None) -> Scaler:
-        return scaler_for_trees(X, y)
+    def _scaler(self, rows: Rows) -> Scaler:
+        return scaler_for_trees(rows.X, rows.y)
 
-    def _fit_scaled(self, X: Floats, y: Floats, weights: Floats) -> Any:
-        self._check_if_given("max_depth", 1, 1000, whole=True)
+    def _fit_scaled(self, rows: Rows) -> Any:
+        X, y, weights, _ = rows
+        self._check("max_depth", 1, 1000, whole=True)
         self._check("min_samples_leaf", 1, 10**6, whole=True)
         self._check("min_variance_share", 0, 1)
         self._check("folds", 2, 100, whole=True)
         check_rows_to_hold_out(len(y), self.folds)
-        held = np.random.default_rng(self.random_state).permutation(len(y)) % self.folds == 0
+        held = np.isin(np.arange(len(y)), rows.splits(self.folds, self.random_state)[-1][1])
         grower = DecisionTreeRegressor(
             max_depth=self.max_depth,
             min_samples_leaf=self.min_samples_leaf,
@@ -83,8 +78,8 @@ class REPTree(ScaledRegressor):
         ).fit(X[~held], y[~held], weights[~held])
         grown, variances = Tree.from_scikit_learn(grower), grower.tree_.impurity
         paths = grower.decision_path(X)
-        rows, nodes = paths.nonzero()
-        squares = (held * weights)[rows] * (y[rows] - grown.value[nodes]) ** 2
+        members, nodes = paths.nonzero()
+        squares = (held * weights)[members] * (y[members] - grown.value[nodes]) ** 2
         may_split = variances >= self.min_variance_share * variances[0]
         pruned = prune(grown, np.bincount(nodes, squares).astype(np.float64), may_split)
         # Backfitting: the held-out rows join the means, and the shape stays.

@@ -17,7 +17,7 @@ _ZERO = 1e-40  # below any normal single-precision number
 
 
 def scaler_for_trees(X: Floats, y: Floats) -> Scaler:
-    """A scaling in which the libraries' fixed tolerances lose nothing. Ordinary inputs are unchanged.
+    """So that the libraries' fixed tolerances lose nothing. Ordinary inputs are unchanged.
 
     scikit-learn never splits values within 1e-7 of each other, such as permeabilities in m/s,
     and single precision blurs a column that is far from zero, such as northings.

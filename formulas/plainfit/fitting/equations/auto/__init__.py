@@ -1,5 +1,3 @@
 """The default fit: a short equation that copies a smooth, accurate model of the data."""
 
 from plainfit.fitting.equations.auto.estimator import AutoEquation
-
-__all__ = ["AutoEquation"]

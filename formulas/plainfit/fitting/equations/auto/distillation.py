@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plainfit.expression import Floats
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.auto.drafting import Frame
 from plainfit.fitting.equations.auto.features import (
     Form,
@@ -15,7 +16,6 @@ from plainfit.fitting.equations.auto.features import (
     nears_zero,
     standardised,
 )
-from plainfit.fitting.equations.auto.process import Points
 from plainfit.fitting.equations.auto.refining import Objective, refine
 from plainfit.fitting.equations.auto.search import Goal, Search
 from plainfit.fitting.equations.auto.terms import Rules, Terms, constants_in, is_linear
@@ -46,24 +46,12 @@ class Ranking:
     points: Floats  # where rounding must leave predictions alone
 
 
-def some_of(rows: Points, most: int, rng: np.random.Generator) -> Points:
-    if len(rows.y) <= most:
-        return rows
-    # The extremes are always kept, so that every range is that of the whole table.
-    priority = rng.random(len(rows.y))
-    table = np.column_stack([rows.X, rows.y])
-    priority[table.argmin(axis=0)] = priority[table.argmax(axis=0)] = -1
-    kept = priority.argpartition(most)[:most]
-    weights, groups = rows.weights[kept], None if rows.groups is None else rows.groups[kept]
-    return Points(rows.X[kept], rows.y[kept], weights / weights.mean(), groups)
-
-
-def useful_columns(rows: Points) -> list[int]:
+def useful_columns(rows: Rows) -> list[int]:
     """Those that vary. Of too many, those that MARS uses or that correlate."""
     varying = np.flatnonzero(np.ptp(rows.X, axis=0) > 0)
     if len(varying) > MOST_INPUTS:
         X = rows.X[:, varying]
-        used = MARS(max_terms=41).fit(X, rows.y, rows.weights).equation_.importances["nsubsets"]
+        used = MARS(max_terms=41).fit(X, rows.y, rows.weights).importances()["nsubsets"]
         correlations = abs((X - X.mean(axis=0)).T @ rows.y) / X.std(axis=0) / rows.y.std() / len(X)
         varying = np.sort(varying[(-correlations - used).argsort()[:MOST_INPUTS]])
     return [int(column) for column in varying]
@@ -74,21 +62,21 @@ class Distillation:
 
     def __init__(
         self,
-        rows: Points,
+        rows: Rows,
         columns: list[int],
         trends: Sequence[int],
         limits: Limits,
         rng: np.random.Generator,
     ) -> None:
         report("Learning the shape of the data")
-        sample = some_of(rows, SURROGATE_ROWS, rng)
+        sample = rows.sample(SURROGATE_ROWS, rng)
         self.surrogate, self.columns, self.opposed, forbidden = monotone_surrogate(
             sample, columns, trends, rng
         )
         self.rows = rows = rows.with_columns(self.columns)
         self.trends, self.limits, self.rng = [trends[c] for c in self.columns], limits, rng
         self._noise = self.surrogate.error + forbidden  # what no allowed equation can explain
-        # A surrogate of corrected rows may have seen only positive values, where the table has others.
+        # The corrected rows may all be positive, where the table's are not.
         self._multiplicative = bool(self.surrogate.multiplicative and rows.y.min() > 0)
         self.synthetic = self.surrogate.synthetic(rng)
         self._variance = float(rows.y.var())
@@ -122,7 +110,7 @@ class Distillation:
 
     def _law(self) -> Ranking | None:
         """A very short equation of the rows themselves, if it predicts as well as the surrogate."""
-        rows = some_of(self.rows, _LAW_ROWS, self.rng)
+        rows = self.rows.sample(_LAW_ROWS, self.rng)
         count, exact = len(rows.y), _EXACT * self._variance
         # With many noisy rows, a copy of the surrogate finds a simple law too. With groups, a law's
         # own error says little about a new group unless it is next to nothing.
@@ -163,20 +151,20 @@ class Distillation:
             *([(self._preferred, False)] if self._preferred != plain else []),
         ]
 
-    def _evened(self, rows: Points) -> Points:
+    def _evened(self, rows: Rows) -> Rows:
         """Where errors grow with the target, the largest rows must not choose the terms alone."""
         if not self._multiplicative:
             return rows
         return rows._replace(weights=rows.weights / (rows.y / rows.y.mean() + 0.2) ** 2)
 
     def _stays_near_surrogate(self, terms: Terms, frame: Frame) -> bool:
-        """Whether it stays by the surrogate away from the rows, where its own error says nothing."""
+        """Away from the rows, that is, where its own error says nothing."""
         allowed = 3 * self.surrogate.error + 0.01 * self._variance
         return _objective(self.synthetic, frame).error(terms) * frame.scale**2 < allowed
 
     def _distilled(self) -> Ranking:
         frame = self._frame(self._preferred, self._multiplicative)
-        rows, unit = some_of(self.rows, SEARCH_ROWS, self.rng), frame.scale**2
+        rows, unit = self.rows.sample(SEARCH_ROWS, self.rng), frame.scale**2
         if len(rows.y) <= SURROGATE_ROWS:
             distilled = self._joined(rows._replace(y=self.surrogate.predict(rows.X)), 0.35)
             noise = (self._noise + _EXACT / 4 * self._variance) / unit
@@ -201,16 +189,16 @@ class Distillation:
         ridge = goal.shrinkage * found[0].error / 10
         return _polished(ranking, self._joined(self._most_rows(), 0.995), ridge)
 
-    def _most_rows(self) -> Points:
-        return some_of(self.rows, FINAL_ROWS, self.rng)
+    def _most_rows(self) -> Rows:
+        return self.rows.sample(FINAL_ROWS, self.rng)
 
-    def _joined(self, rows: Points, share: float) -> Points:
+    def _joined(self, rows: Rows, share: float) -> Rows:
         weights = share * rows.weights / rows.weights.sum(), (1 - share) * self.synthetic.weights
         X, y = np.vstack([rows.X, self.synthetic.X]), np.append(rows.y, self.synthetic.y)
-        return Points(X, y, np.concatenate(weights))
+        return Rows(X, y, np.concatenate(weights))
 
 
-def _expected_error(terms: Terms, rows: Points, frame: Frame) -> float:
+def _expected_error(terms: Terms, rows: Rows, frame: Frame) -> float:
     """The mean square on new rows of terms fitted to these. Knots and the like flatter most."""
     constants, plain = constants_in(terms), 1 + sum(map(is_linear, terms))
     if 2 * constants > len(rows.y):
@@ -219,7 +207,7 @@ def _expected_error(terms: Terms, rows: Points, frame: Frame) -> float:
     return float(_objective(rows, frame).error(terms) * frame.scale**2 * optimism)
 
 
-def _polished(ranking: Ranking, rows: Points, ridge: float) -> Ranking:
+def _polished(ranking: Ranking, rows: Rows, ridge: float) -> Ranking:
     """With the best equation's constants fitted again, to more rows."""
     frame, (best, *others) = ranking.frame, ranking.ranked
     fit = refine(best, _objective(rows, frame), Rules(frame.features), ridge + 1e-20, 8)
@@ -227,7 +215,7 @@ def _polished(ranking: Ranking, rows: Points, ridge: float) -> Ranking:
     return replace(ranking, ranked=[fit.terms, *others], errors=errors)
 
 
-def _objective(points: Points, frame: Frame) -> Objective:
+def _objective(points: Rows, frame: Frame) -> Objective:
     return Objective(
         standardised(frame.features, points.X),
         (points.y - frame.centre) / frame.scale,

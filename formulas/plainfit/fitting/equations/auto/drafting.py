@@ -1,42 +1,34 @@
 """Terms written out in the user's units, with a symbol standing for each constant."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from plainfit.expression import (
-    Call,
     Floats,
     Node,
-    Number,
     Symbol,
     add,
     call,
-    children,
-    evaluate,
     format_number,
     hinge,
     multiply,
-    negate,
-    substitute,
     symbols_in,
-    with_children,
 )
+from plainfit.fitting.constants import Constants, constant_symbol
 from plainfit.fitting.equation import RESULT
 from plainfit.fitting.equations.auto.features import ONE, Feature, Features
 from plainfit.fitting.equations.auto.refining import shaped
 from plainfit.fitting.equations.auto.terms import Factor, Shape, Term, Terms, is_linear
-from plainfit.model import Step, steps_for
+from plainfit.model import Step
 
 _SUM = "total"
 _FAR_FROM_ZERO = 20.0  # an offset or exponent past this is measured from a round origin
 _FAR_FROM_A_FLAG = 3.0
 _WORDS = {Shape.LINE: "line", Shape.HINGE: "hinge", Shape.STEP: "smooth step", Shape.BELL: "bell"}
 _GROWTH_WORDS = ("exponential", "power")
-_ZERO, _UNIT = Number(0), Number(1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,10 +49,6 @@ class _Sum(NamedTuple):
     weight: int
     slopes: slice
     offset: int
-
-
-def constant_symbol(index: int) -> Symbol:
-    return Symbol(f"c{index}")
 
 
 class Draft:
@@ -84,20 +72,9 @@ class Draft:
             meaning = "Never below zero, as the data hold zeros and nothing less"
             self.steps.append(Step(RESULT, hinge(Symbol(_SUM)), meaning))
 
-    def filled(self, constants: Floats | Sequence[float]) -> tuple[Step, ...]:
-        numbers = {constant_symbol(i).name: Number(float(c)) for i, c in enumerate(constants)}
-        steps = [
-            replace(s, expression=_tidy(substitute(s.expression, numbers))) for s in self.steps
-        ]
-        # A weight of 0 drops its term, which must leave no gap in the numbering.
-        steps = steps_for(steps, [RESULT])
-        terms = (step.name for step in steps if step.name not in (_SUM, RESULT))
-        names = {name: f"T_{number}" for number, name in enumerate(terms, 1)}
-        symbols: dict[str, Node] = {old: Symbol(new) for old, new in names.items()}
-        return tuple(
-            Step(names.get(s.name, s.name), substitute(s.expression, symbols), s.meaning)
-            for s in steps
-        )
+    @property
+    def unknowns(self) -> Constants:
+        return Constants(self.steps, np.array(self.constants))
 
     def merged(self, constants: Floats) -> Floats:
         """The same equation, where a factor that has lost its inputs joins its term's weight."""
@@ -248,22 +225,3 @@ class Draft:
             words.append(f"{_WORDS.get(shape, growth)} in {inputs}")
         meaning = " × ".join(words)
         return meaning[0].upper() + meaning[1:]
-
-
-def _tidy(node: Node) -> Node:
-    """Without the zeros and ones that rounding leaves."""
-    if not isinstance(node, Call):
-        return node
-    args = [_tidy(child) for child in children(node)]
-    if all(isinstance(arg, Number) for arg in args):
-        return Number(evaluate(with_children(node, args), {}).item())
-    match node.op, args:
-        case "add", _:
-            return add(*(term for term in args if term != _ZERO))
-        case "mul", [Number(-1), *rest]:
-            return negate(_tidy(multiply(*rest)))
-        case "mul", _:
-            return _ZERO if _ZERO in args else multiply(*(f for f in args if f != _UNIT))
-        case "pow", [base, Number(0 | 1 as exponent)]:
-            return base if exponent else _UNIT
-    return with_children(node, args)

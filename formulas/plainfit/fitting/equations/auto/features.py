@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from plainfit.expression import Floats, Node, call, evaluate, format_number
-from plainfit.fitting.equation import accepted_range, column_symbol
+from plainfit.fitting.equation import accepted_range, column_symbol, columns_of
 
 Form = Literal["plain", "ln", "sqrt"]
 ONE = 0  # the feature that is 1 everywhere, whose slope is an offset
@@ -43,10 +43,6 @@ class Feature:
 
 
 Features = Mapping[int, Feature]  # numbered from 1
-
-
-def columns_of(X: Floats) -> dict[str, Floats]:
-    return {column_symbol(index).name: column for index, column in enumerate(X.T)}
 
 
 def two_levels(values: Floats) -> tuple[float, ...]:

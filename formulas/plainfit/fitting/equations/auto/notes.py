@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import column_symbol
 from plainfit.fitting.equations.auto.distillation import FINAL_ROWS, MOST_INPUTS
-from plainfit.fitting.equations.auto.process import Points
 
 _FAR = 5.0  # times the span of all the other values
 
 
-def notes_on(rows: Points, opposed: Sequence[int], *, constant: bool) -> tuple[str, ...]:
+def notes_on(rows: Rows, opposed: Sequence[int], *, constant: bool) -> tuple[str, ...]:
     """`opposed` lists the columns whose trend the data contradict."""
     notes = [
         f"The data run against the trend asked for in {column_symbol(column).name}. "
@@ -28,7 +28,7 @@ def notes_on(rows: Points, opposed: Sequence[int], *, constant: bool) -> tuple[s
     return tuple(notes)
 
 
-def _lone_extremes(rows: Points) -> list[str]:
+def _lone_extremes(rows: Rows) -> list[str]:
     return [
         f"The target's {end} value lies far from all the others, and can spoil the fit. "
         "Check it for a typing mistake."

@@ -3,13 +3,12 @@
 scikit-learn's cannot learn the powers, and is too slow to tune in every fold of every fit.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.linalg import blas
 from scipy.optimize import minimize
 
 from plainfit.expression import Floats, Integers
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.auto.covariance import Covariance, inverse_root
 
 _BLOCK_ROWS, _TUNING_ROWS, _EVALUATIONS = 220, 660, 30
@@ -26,16 +25,6 @@ _SIZES = np.array(
         (-1.5, 1.5, -14, 2),  # grouped
     ]
 )
-
-
-class Points(NamedTuple):
-    X: Floats
-    y: Floats
-    weights: Floats
-    groups: Integers | None = None
-
-    def with_columns(self, columns: list[int]) -> "Points":
-        return self._replace(X=np.ascontiguousarray(self.X[:, columns]))
 
 
 class Warp:
@@ -63,7 +52,7 @@ class Warp:
 class Process:
     """`left_out` predicts each row from the other groups. `evidence` is the log likelihood of y."""
 
-    def __init__(self, warp: Warp, rows: Points, power: float, rng: np.random.Generator) -> None:
+    def __init__(self, warp: Warp, rows: Rows, power: float, rng: np.random.Generator) -> None:
         _, y, weights, groups = rows
         self.warp, self._centre, self._spread = warp, float(y.mean()), float(y.std())
         y = (y - self._centre) / self._spread
@@ -106,7 +95,7 @@ class Process:
 
 
 def _tuned(
-    warp: Warp, table: Points, power: float, rng: np.random.Generator
+    warp: Warp, table: Rows, power: float, rng: np.random.Generator
 ) -> tuple[Covariance, Floats]:
     """The most probable covariance and powers. The priors keep a small table from overfitting."""
     inputs, (_, y, weights, groups) = len(warp.origin), table

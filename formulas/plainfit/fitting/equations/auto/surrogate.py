@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from plainfit.expression import Floats
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import accepted_range
-from plainfit.fitting.equations.auto.process import Points, Process, Warp
+from plainfit.fitting.equations.auto.process import Process, Warp
 
 _NEIGHBOURS, _POINTS = 8, 1200
 _CLEAR_EVIDENCE = 2.0  # in log likelihood
@@ -22,7 +23,7 @@ class Surrogate:
     `error` is its mean square on each row, or each group, left out. Every column must vary.
     """
 
-    def __init__(self, rows: Points, rng: np.random.Generator) -> None:
+    def __init__(self, rows: Rows, rng: np.random.Generator) -> None:
         X, y, weights, _ = self.rows = rows
         self._plain = self._leader = Process(Warp(X), rows, 0.7, rng)
         self._logged, self._log_share, self._bias = None, 0.0, 1.0
@@ -74,7 +75,7 @@ class Surrogate:
         values = values.clip(y.min() - np.ptp(y), y.max() + np.ptp(y))
         return self._mean + self._signal * (values - self._mean)
 
-    def synthetic(self, rng: np.random.Generator) -> Points:
+    def synthetic(self, rng: np.random.Generator) -> Rows:
         """Answers among the rows, across the accepted ranges and past them."""
         X, count = self.rows.X, _POINTS
         low, high = np.array([accepted_range(column.min(), column.max()) for column in X.T]).T
@@ -93,7 +94,7 @@ class Surrogate:
         trusted = weights[:count].sum()
         weights[count:] *= trusted
         weights /= np.sqrt(trusted)
-        return Points(points, self.predict(points), weights)
+        return Rows(points, self.predict(points), weights)
 
     def _among_rows(self, count: int, rng: np.random.Generator) -> Floats:
         process = self._leader

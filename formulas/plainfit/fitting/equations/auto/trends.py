@@ -1,7 +1,7 @@
 """A surrogate that follows the trends asked for, even where the data do not.
 
 An equation that may not copy an effect would imitate it with other inputs, which holds at the
-surrogate's points and nowhere else. So the effect is taken out of the rows that the surrogate learns.
+surrogate's points and nowhere else. So the effect is taken out of the rows that it learns.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from plainfit.expression import Floats
-from plainfit.fitting.equations.auto.process import Points
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.auto.surrogate import Surrogate
 
 _LEVELS, _CURVES = 9, 80
@@ -28,7 +28,7 @@ class MonotoneSurrogate(NamedTuple):
 
 
 def monotone_surrogate(
-    rows: Points, columns: list[int], trends: Sequence[int], rng: np.random.Generator
+    rows: Rows, columns: list[int], trends: Sequence[int], rng: np.random.Generator
 ) -> MonotoneSurrogate:
     """An input whose whole effect is forbidden is left out, so that others may stand in for it."""
     pending, opposed, forbidden = {c for c in columns if trends[c]}, set[int](), 0.0

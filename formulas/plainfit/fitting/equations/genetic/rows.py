@@ -7,6 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from plainfit.expression import Floats
+from plainfit.fitting.data.repeats import distinct_rows
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import accepted_range
 
 
@@ -34,15 +36,14 @@ class SearchRows:
     scales: Floats
 
     @classmethod
-    def of(cls, X: Floats, y: Floats, weights: Floats | None, rng: Generator) -> "SearchRows":
-        # A repeated row counts twice in the fit, but is no more evidence for a longer equation.
-        table, places = np.unique(np.column_stack([X, y]) + 0.0, axis=0, return_inverse=True)
-        totals = np.bincount(places.ravel(), weights).astype(np.float64)
-        order = rng.permutation(len(table))
-        X, y = np.asfortranarray(table[order, :-1]), table[order, -1]
+    def of(cls, rows: Rows, rng: Generator) -> "SearchRows":
+        rows = distinct_rows(rows._replace(groups=None))
+        X, y, weights, _ = rows.take(rng.permutation(len(rows.y)))
         box = np.array([accepted_range(float(x.min()), float(x.max())) for x in X.T])
         scales = np.abs(X).mean(axis=0)
-        return cls(X, y, totals[order] / totals.sum(), box, np.where(scales > 0, scales, 1.0))
+        return cls(
+            np.asfortranarray(X), y, weights / len(y), box, np.where(scales > 0, scales, 1.0)
+        )
 
     def head(self, count: int) -> "SearchRows":
         weights = self.weights[:count] / self.weights[:count].sum()

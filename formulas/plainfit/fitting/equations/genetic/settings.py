@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,21 +40,23 @@ _WHOLE_NUMBERS = {
 _RATES = ("crossover_rate", "mutation_rate", "reproduction_rate")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Settings:
-    population_size: int
-    generations: int
-    tournament_size: int
-    crossover_rate: float
-    mutation_rate: float
-    reproduction_rate: float
-    max_genes: int
-    max_depth: int
-    max_size: int
-    functions: Any
-    pick_size: int | None
+    population_size: int = 500
+    generations: int = 150
+    tournament_size: int = 4
+    crossover_rate: float = 0.3
+    mutation_rate: float = 0.65
+    reproduction_rate: float = 0.05
+    max_genes: int = 8
+    max_depth: int = 7
+    max_size: int = 80
+    functions: Any = DEFAULT_FUNCTIONS
+    pick_size: int | None = None
+    time_budget: float | None = None
+    random_state: Any = None
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         for name, (low, high) in _WHOLE_NUMBERS.items():
             check_setting(name, getattr(self, name), low, high, whole=True)
         for name in _RATES:
@@ -68,7 +69,7 @@ class Settings:
         if not {"add", "sub", "mul", "div"} & set(function_names(self.functions, _FUNCTIONS)):
             raise OptionError("functions must include at least one of add, sub, mul and div.")
 
-    @cached_property
+    @property
     def way_shares(self) -> Floats:
         """The running total of the chance of each way to make a child."""
         chances = np.zeros(COPY)

@@ -4,48 +4,21 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from plainfit.expression import (
-    Call,
-    Node,
-    Number,
-    Symbol,
-    add,
-    call,
-    format_number,
-    multiply,
-    negate,
-    terms_of,
-)
+from plainfit.expression import Call, Node, Symbol, add, call, multiply, negate, terms_of
 from plainfit.expression.text import is_negative
 from plainfit.fitting.equation import column_symbol
 from plainfit.fitting.equations.genetic import genes
 from plainfit.fitting.equations.genetic.rows import SearchRows
+from plainfit.fitting.front import weighted
 
 Product = tuple[tuple[Node, float], ...]  # each base and its exponent; () is the number 1
 Sum = dict[Product, float]  # each product's coefficient
 _FUNCTIONS = {genes.EXP: "exp", genes.TANH: "tanh", genes.SIN: "sin", genes.COS: "cos"}
 
 
-def weighted(weight: float, node: Node) -> Node:
-    """`weight` times `node`, written as briefly as it can be: 3/x and not 3*(1/x)."""
-    if abs(weight) == 1:
-        return node if weight > 0 else negate(node)
-    match node:
-        case Call("div", (Number(1.0), divisor)):
-            return weight / divisor
-        case Call("div", (dividend, divisor)):
-            return weighted(weight, dividend) / divisor
-        case Call("mul", factors):
-            return multiply(weight, *factors)
-    return weight * node
-
-
 @dataclass(frozen=True)
 class Translator:
-    """Constants are rounded to `digits` as they are written."""
-
     sample: SearchRows
-    digits: int
 
     def __call__(self, gene: genes.Genes) -> Node:
         """The gene, apart from a factor and an added number, which least squares supplies."""
@@ -63,9 +36,6 @@ class Translator:
         varying = {product: factor for product, factor in stack[0].items() if product}
         return _written(self._factored(varying or {(): 1.0})[1])
 
-    def rounded(self, value: float) -> float:
-        return float(format_number(value, self.digits))
-
     def _binary(self, op: int, constant: float, left: Sum, right: Sum) -> Sum:
         if op == genes.PLUS:
             return _combined(left, right, constant)
@@ -81,12 +51,12 @@ class Translator:
             return _combined({(): 1.0}, operand, constant)
         factor, product = self._factored(operand)
         if op in _FUNCTIONS:
-            scale = self.rounded(constant * factor)
+            scale = constant * factor
             # tanh and sin are odd and cos is even, so only exp needs a minus inside.
             sign = math.copysign(1.0, scale) if op in (genes.TANH, genes.SIN) else 1.0
             argument = weighted(scale if op == genes.EXP else abs(scale), _written(product))
             return {((call(_FUNCTIONS[op], argument), 1.0),): sign}
-        exponent = self.rounded(constant)
+        exponent = constant
         if factor < 0 and (op == genes.LOG or not exponent.is_integer()):
             factor, product = -factor, ((_opposite(_written(product)), 1.0),)
         if op == genes.LOG:
@@ -100,7 +70,7 @@ class Translator:
                 self._never_negative(base) or not inner.is_integer() for base, inner in product
             )
             if exponent.is_integer() or all(sound):
-                return _merged((base, self.rounded(inner * exponent)) for base, inner in product)
+                return _merged((base, inner * exponent) for base, inner in product)
         return _merged([(_written(product), exponent)])
 
     def _never_negative(self, base: Node) -> bool:
@@ -112,9 +82,7 @@ class Translator:
         if not others:
             return factor, first
         rest = [
-            weighted(self.rounded(own / factor), _written(product))
-            if product
-            else self.rounded(own / factor)
+            weighted(own / factor, _written(product)) if product else own / factor
             for product, own in others
         ]
         return factor, ((add(_written(first), *rest), 1.0),)

@@ -1,23 +1,25 @@
 """MARS as a scikit-learn regressor."""
 
 import math
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from plainfit.expression import Floats, Node, Number, Symbol, add, hinge, multiply
-from plainfit.fitting.data.repeats import distinct_rows
+from plainfit.expression import Node, Number, Symbol, add, hinge, multiply
+from plainfit.fitting.data.repeats import check_spans, distinct_rows
+from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.fitting.equations.mars.forward import ForwardPass, Hinge, Term
 from plainfit.fitting.equations.mars.knots import make_grid, rows_between_knots, rows_beyond_knots
 from plainfit.fitting.equations.mars.pruning import prune
 from plainfit.fitting.regressor import Regressor
-from plainfit.fitting.settings import check_setting
 from plainfit.model import Step
 
 _MOST_TERMS, _HIGHEST_DEGREE = 500, 5
 
 
+@dataclass(eq=False, repr=False)
 class MARS(Regressor):
     """A weighted sum of hinges and their products, pruned by generalised cross-validation.
 
@@ -32,40 +34,34 @@ class MARS(Regressor):
     }
     size_setting = "max_terms"
 
-    def __init__(
-        self,
-        max_terms: int = 21,
-        max_degree: int = 2,
-        penalty: float = 3.0,
-        min_gain: float = 0.0001,
-    ) -> None:
-        self.max_terms = max_terms
-        self.max_degree = max_degree
-        self.penalty = penalty
-        self.min_gain = min_gain
+    max_terms: int = 21
+    max_degree: int = 2
+    penalty: float = 3.0
+    min_gain: float = 0.0001
 
-    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> None:
-        check_setting("max_terms", self.max_terms, 1, _MOST_TERMS, whole=True)
-        check_setting("max_degree", self.max_degree, 1, _HIGHEST_DEGREE, whole=True)
-        check_setting("penalty", self.penalty, 0, 1000)
-        check_setting("min_gain", self.min_gain, 0, 1)
-        columns, y, weights = distinct_rows(X, y, weights)
-        inputs, rows = columns.shape
-        centre = float(y[0] + weights @ (y - y[0]) / rows)
+    def _fit(self, rows: Rows) -> None:
+        self._check("max_terms", 1, _MOST_TERMS, whole=True)
+        self._check("max_degree", 1, _HIGHEST_DEGREE, whole=True)
+        self._check("penalty", 0, 1000)
+        self._check("min_gain", 0, 1)
+        X, y, weights, _ = rows = distinct_rows(rows._replace(groups=None))
+        check_spans(rows)
+        columns, (count, inputs) = X.T, X.shape
+        centre = float(y[0] + weights @ (y - y[0]) / count)
         spread = math.sqrt(weights @ (y - centre) ** 2)
-        grid = make_grid(columns, rows_between_knots(rows, inputs))
+        grid = make_grid(columns, rows_between_knots(count, inputs))
         forward = ForwardPass(
             columns,
             (y - centre) / (spread or 1),
             weights,
             grid,
-            max_terms=min(self.max_terms, (rows + 1) // 2),
+            max_terms=min(self.max_terms, (count + 1) // 2),
             max_degree=self.max_degree,
-            end_rows=rows_beyond_knots(rows, inputs),
+            end_rows=rows_beyond_knots(count, inputs),
         )
         forward.run(penalty=self.penalty, min_gain=self.min_gain)
         self._grown = forward.terms
-        self._subsets = prune(forward.triangle, forward.loadings, forward.rss, rows, self.penalty)
+        self._subsets = prune(forward.triangle, forward.loadings, forward.rss, count, self.penalty)
         self._units = (centre, spread, grid.spans)
         self.gcv_ = float(self._subsets.gcv[self._subsets.best]) * spread**2
 
@@ -86,9 +82,9 @@ class MARS(Regressor):
             steps.append(Step(name, multiply(*map(_factor_node, term)), _meaning(term)))
             terms.append(multiply(coefficient, Symbol(name)))
         total = Step(RESULT, add(constant, *terms), "Weighted sum of the basis functions")
-        return Equation(method="MARS", steps=(*steps, total), importances=self._importances())
+        return Equation(method="MARS", steps=(*steps, total), importances=self.importances())
 
-    def _importances(self) -> dict[str, list[float]]:
+    def importances(self) -> dict[str, list[float]]:
         """Over the subsets up to the chosen one: how many use each input, and what those gained."""
         subsets = self._subsets
         uses = np.zeros((len(self._grown), self.n_features_in_))
@@ -114,7 +110,7 @@ def _factor_node(factor: Hinge) -> Node:
 def _meaning(term: Term) -> str:
     if len(term) > 1:
         return f"Interaction of {len(term)} inputs"
-    _, knot, side = term[0]
+    side = term[0].side
     if not side:
         return "Linear term"
-    return f"Hinge: acts only {'above' if side > 0 else 'below'} {Number(knot).value:.15g}"
+    return f"Hinge: acts only {'above' if side > 0 else 'below'} its knot"

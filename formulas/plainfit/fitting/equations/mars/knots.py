@@ -62,17 +62,6 @@ def _choose_knots(ordered: Floats, spacing: int, knots: Floats, counts: Integers
                 chosen[count] = values[row]
                 count += 1
         counts[column] = count
-        for index in range(count):
-            value = chosen[index]
-            room = (chosen[index + 1] if index + 1 < count else values[-1]) - value
-            if index:
-                room = min(room, value - chosen[index - 1])
-            # Four digits, or more where knots crowd; never more than a formula can hold.
-            finest = max(min(room / 10, abs(value) / 1000), abs(value) * 1e-13, room * 1e-9)
-            if finest > 0:
-                place = 10.0 ** np.floor(np.log10(finest))
-                short = np.floor(value / place + (0.5 if index else 1e-6)) * place
-                chosen[index] = value if abs(short - value) <= 2e-6 * place else short
 
 
 @compiled

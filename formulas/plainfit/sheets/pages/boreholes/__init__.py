@@ -1,7 +1,7 @@
 """The liquefaction workbook of a site: its summary, a sheet per borehole, and the method."""
 
 from plainfit.catalogue import load_entry, names
-from plainfit.geotechnics.methods.liquefaction import Site
+from plainfit.geotechnics.methods.site import Site
 from plainfit.sheets.engine.book import Book
 from plainfit.sheets.engine.live import add_model
 from plainfit.sheets.pages.boreholes.layers import layer_calculation

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from plainfit.geotechnics.methods.layer import LEFT_OUT, deepest, too_deep
-from plainfit.geotechnics.methods.liquefaction import Profile
 from plainfit.geotechnics.methods.notices import depth_ranges
+from plainfit.geotechnics.methods.site import Profile
 from plainfit.model import CAUTION, REFUSED
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Formula, Sheet, fixed

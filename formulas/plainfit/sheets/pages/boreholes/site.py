@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from plainfit.geotechnics.methods.layer import PROPERTIES, layer_input
-from plainfit.geotechnics.methods.liquefaction import Site
+from plainfit.geotechnics.methods.site import Site
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Formula, Sheet, address
 from plainfit.sheets.engine.charts import Axis, Chart, Series

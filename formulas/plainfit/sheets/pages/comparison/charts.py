@@ -27,8 +27,8 @@ def model_colours(standings: Standings) -> dict[str, str]:
 
 
 def scored_quantity(standings: Standings) -> str:
-    target = standings.study.dataset.target
-    return f"log10 of {target.heading}" if standings.study.log_target else target.heading
+    dataset = standings.study.dataset
+    return dataset.target.describe(dataset.output.heading)
 
 
 def _thinned(values: Floats) -> Floats:
@@ -82,7 +82,7 @@ def agreement(data: ChartData, standings: Standings, name: str) -> Chart:
     series = [_points(data, name, part, part.measured, part.predicted[name]) for part in parts]
     series.append(_line(data, "Equal", ends, ends, GREY))
     for label, ratio in (("±20 %", 1.2), ("", 0.8)):
-        band = ends + np.log10(ratio) if standings.study.log_target else ends * ratio
+        band = ends + np.log10(ratio) if standings.ranked_on.log else ends * ratio
         series.append(_line(data, label, ends, band))
     x, y = (Axis(f"{word} {quantity}", axis.low, axis.high) for word in ("Measured", "Predicted"))
     return Chart(title=title, series=series, x=x, y=y, size=_SMALL)

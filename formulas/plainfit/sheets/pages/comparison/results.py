@@ -11,6 +11,7 @@ from plainfit.assessment.explanation import anova
 from plainfit.assessment.explanation.importance import MEANINGS, PERMUTATION, SENSITIVITY
 from plainfit.measures import MEASURES
 from plainfit.measures.ranking import CRITERIA, OBJ_RULE, RANK_INDEX, SIGNIFICANCE
+from plainfit.options import option
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book, Formula, Sheet, Value, address
 from plainfit.sheets.engine.charts import Chart
@@ -59,7 +60,7 @@ def _write_ranking(
     standings, dataset = comparison.standings, comparison.standings.study.dataset
     sheet.set_widths([name_width(standings), *[10] * (_RANKING_SPAN - 1)])
     about = f"{dataset.source}, {len(dataset.y):,} rows. {basis(standings)}"
-    row = sheet.title(f"Models of {dataset.target.heading}, ranked", about, _RANKING_SPAN)
+    row = sheet.title(f"Models of {dataset.output.heading}, ranked", about, _RANKING_SPAN)
     row = _write_ranks(sheet, row, standings, live) + 1
     for words in [*remarks(standings), *comparison.delivery, *dataset.notices]:
         look = styles.WARNING if words in uselessness(standings) else styles.PARAGRAPH
@@ -197,7 +198,7 @@ def _write_curves(sheet: Sheet, standings: Standings, data: ChartData) -> None:
             e.name: e.curves[item.symbol] for e in standings.entries if item.symbol in e.curves
         }
         if curves:
-            target, log = study.dataset.target, study.log_target
+            target, log = study.dataset.output, study.dataset.target.proportional
             drawn.append(explain.curve_chart(data, item, target, curves, colours=colours, log=log))
     wide = any(chart.size == explain.WIDE for chart in drawn)
     place_charts(sheet, row, drawn, across=1 if wide else 2)
@@ -207,7 +208,7 @@ def _write_settings(sheet: Sheet, standings: Standings, data: ChartData) -> None
     about = (
         "One setting varies at a time. Each point is one fit to the training part with its first "
         "fold held out, so the test rows play no part and small differences mean little. "
-        "To use a value, compare again with --set KIND.SETTING=VALUE."
+        f"To use a value, compare again with {option('settings')}."
     )
     drawn = [
         charts.setting_chart(data, entry.name, list(points))

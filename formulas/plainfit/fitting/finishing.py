@@ -1,0 +1,65 @@
+"""A fitted equation made fit to print: sympy's simplest form, in no more digits than it needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from plainfit.expression import Floats
+from plainfit.expression.bounds import bounds_over
+from plainfit.expression.simplify import Ranges, simplify
+from plainfit.fitting.constants import Constants
+from plainfit.fitting.data.repeats import distinct_rows
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equation import Equation, accepted_range, columns_of, result_of
+from plainfit.fitting.front import Candidate, written_out
+from plainfit.model import Step
+
+_POINTS = 400
+
+
+def finished(equation: Equation, rows: Rows) -> Equation:
+    """`equation`, and each row of its front, with the same predictions for all practical ends."""
+    rows = distinct_rows(rows)  # so that the table's order plays no part
+    ranges = {name: accepted_range(x.min(), x.max()) for name, x in columns_of(rows.X).items()}
+
+    def finish(one: Candidate) -> Candidate:
+        steps = tuple(replace(s, expression=simplify(s.expression, ranges)) for s in one.steps)
+        if steps != one.steps or not one.is_rounded:
+            steps = _rounded(steps, rows, ranges)
+        return Candidate(steps, rows.rmse(result_of(steps, rows.X)), one.cost, True)
+
+    if equation.choices is None:
+        return replace(equation, steps=finish(Candidate(equation.steps, 0, 0)).steps)
+    front = replace(equation.choices, found=list(map(finish, equation.choices.rows)))
+    return replace(equation, steps=front.chosen.steps, choices=front)
+
+
+def _rounded(steps: tuple[Step, ...], rows: Rows, ranges: Ranges) -> tuple[Step, ...]:
+    """Rounding is judged on some rows and across the ranges, then confirmed on every row."""
+    exact, points = result_of(steps, rows.X), _points(steps, rows, ranges)
+    tolerance = rows.tolerance(rows.rmse(exact))
+    for _ in range(4):
+        if not (constants := Constants.of(steps).rounded(columns_of(points), tolerance)):
+            break
+        short = constants.filled()
+        misses = np.nan_to_num(np.abs(result_of(short, rows.X) - exact), nan=np.inf)
+        if misses.max() > 1.001 * tolerance:
+            points = np.vstack([points, rows.X[misses.argsort()[-_POINTS:]]])
+        elif _may_fail(short, ranges) > _may_fail(steps, ranges):
+            tolerance /= 30
+        else:
+            return short
+    return steps
+
+
+def _points(steps: Sequence[Step], rows: Rows, ranges: Ranges) -> Floats:
+    """No digit is spent on corners where the equation is far from every measured value."""
+    low, high = np.array(list(ranges.values())).T
+    spread = low + (high - low) * np.random.default_rng(0).random((_POINTS // 4, len(low)))
+    near = np.abs(result_of(steps, spread) - rows.y.mean()) <= np.ptp(rows.y)
+    return np.vstack([rows.sample(_POINTS, 0).X, spread[near]])
+
+
+def _may_fail(steps: Sequence[Step], ranges: Ranges) -> bool:
+    return bool(bounds_over(written_out(steps), ranges).doubt)

@@ -1,0 +1,56 @@
+"""The kinds of target: the scale on which each is fitted and scored, and the way back from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plainfit.expression import Floats, Node, evaluate, parse, substitute
+from plainfit.measures.scores import score
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """`link` and `inverse` are expressions in y, so numpy, steps and sheets all share them."""
+
+    key: str  # in the model file
+    link: Node
+    inverse: Node
+    function: str = ""  # the link's name
+    unlinkable: str = ""  # what is wrong with a measured value that has no link
+    proportional: bool = False  # a difference on the scale is log10 of a ratio
+
+    def linked(self, value: Node) -> Node:
+        return substitute(self.link, {"y": value})
+
+    def unlinked(self, value: Node) -> Node:
+        return substitute(self.inverse, {"y": value})
+
+    def scaled(self, values: Floats) -> Floats:
+        """From the target's own unit to the scale; NaN where there is no such value."""
+        return evaluate(self.link, {"y": values})
+
+    def restored(self, values: Floats) -> Floats:
+        return evaluate(self.inverse, {"y": np.where(np.isfinite(values), values, np.nan)})
+
+    def describe(self, quantity: str) -> str:
+        return f"{self.function} of {quantity}" if self.function else quantity
+
+    def loss(self, measured: Floats, predicted: Floats) -> Floats:
+        """Each row's, from values in the target's own unit."""
+        return (self.scaled(predicted) - self.scaled(measured)) ** 2
+
+    def scores(self, measured: Floats, predicted: Floats) -> dict[str, float]:
+        """The measures, from values in the target's own unit. Every row counts alike."""
+        return score(self.scaled(measured), self.scaled(predicted), log=self.proportional)
+
+
+PLAIN = Target(key="plain", link=parse("y"), inverse=parse("y"))
+LOG = Target(
+    key="log",
+    link=parse("log10(y)"),
+    inverse=parse("10^y"),
+    function="log10",
+    unlinkable="has no logarithm",
+    proportional=True,
+)
+TARGETS = {target.key: target for target in (PLAIN, LOG)}
