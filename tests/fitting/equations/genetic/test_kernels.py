@@ -68,7 +68,7 @@ def test_a_translated_gene_is_a_straight_line_of_the_compiled_one(evolved):
     columns = sample.scaled().columns
     inputs = {f"x{index}": column for index, column in enumerate(sample.X.T)}
     for gene in found:
-        written = evaluate(Translator(sample, 15)(gene), inputs)
+        written = evaluate(Translator(sample)(gene), inputs)
         assert abs(np.corrcoef(written, root_values(gene, columns))[0, 1]) > 1 - 1e-9
 
 
@@ -111,9 +111,10 @@ def test_derivatives_match_central_differences(evolved):
         assert differentiate(gene, length, ROWS, values, slopes, table, 0) == len(tuned)
         for place, at in enumerate(tuned):
             up, down = gene.copy(), gene.copy()
-            up["constant"][at] += 1e-6
-            down["constant"][at] -= 1e-6
-            expected = (root_values(up, columns) - root_values(down, columns)) / 2e-6
+            step = 1e-6 * min(1, max(abs(gene["constant"][at]), 1e-6))  # a constant may be tiny
+            up["constant"][at] += step
+            down["constant"][at] -= step
+            expected = (root_values(up, columns) - root_values(down, columns)) / (2 * step)
             slack = 1e-3 * np.abs(expected).max() + 1e-5 * np.abs(values[length - 1, :ROWS]).max()
             assert np.abs(table[place, :ROWS] - expected).max() <= slack
 
