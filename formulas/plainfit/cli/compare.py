@@ -39,7 +39,6 @@ def command(
     test_share: Annotated[
         float | None, option("", "SHARE", "Without --test: 0.2. With 0, cross-validation ranks.")
     ] = None,
-    folds: Annotated[int | None, option("", "N", "Default: 5, or each of up to 8 groups.")] = None,
     repeats: Annotated[int, option("", "N", "Repeat the cross-validation.")] = 1,
     settings: Annotated[
         list[str] | None, option("--set", "KIND.NAME=VALUE", "A kind's setting. Repeatable.")
@@ -69,7 +68,6 @@ def command(
             models=DEFAULT_MODELS if models is None else models,
             test=test or (),
             test_share=test_share,
-            folds=folds,
             repeats=repeats,
             settings=_by_kind(settings or []),
             study_settings=study_settings and bool(output or figures),

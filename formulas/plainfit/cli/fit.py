@@ -4,11 +4,15 @@ from typing import Annotated, Any
 import typer
 
 from plainfit.cli import fitting_options as shared
-from plainfit.cli.console import notice, progress
+from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.export import Rows
-from plainfit.cli.reading import Overwrite, reads_table
+from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.cli.show import print_equation, print_front, print_scores
+from plainfit.expression import size as size_of
+from plainfit.expression import to_text
 from plainfit.fitting.kinds import DEFAULT_KIND, KINDS
+from plainfit.model import Model
+from plainfit.printing import summary
 from plainfit.tables import ReadOptions
 from plainfit.workflows.export import DEFAULT_ROWS
 
@@ -30,6 +34,10 @@ def command(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A setting of the kind. Repeatable."),
     ] = None,
+    size: Annotated[
+        str | None, option("", "N|best", "The longest equation within N, or the most accurate.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
     no_data: Annotated[
         bool, typer.Option("--no-data", help="Leave the rows out, for confidential tests.")
     ] = False,
@@ -47,6 +55,7 @@ def command(
             **task,
             model=model.lower(),
             name=name,
+            size=size and (int(size) if size.isdecimal() else size.lower()),
             settings=shared.parse_settings(settings),
             output=output,
             overwrite=overwrite,
@@ -55,10 +64,41 @@ def command(
             options=options,
             on_notice=notice,
         )
-    print(f"={fitted.signature}")
-    print_front(fitted)
-    print_equation(fitted)
-    print_scores(fitted)
-    for weakness in fitted.provenance.weaknesses:
-        print(f"\n{weakness}")
+    if as_json:
+        print_json(_document(fitted))
+        notice(*fitted.provenance.weaknesses)
+    else:
+        _print_fit(fitted)
     notice(f"Wrote {output}" if output else "Nothing was saved. For a workbook, add -o OUT.xlsx")
+
+
+def _print_fit(model: Model) -> None:
+    print(f"={model.signature}")
+    print_front(model)
+    print_equation(model)
+    if key := summary.key_rows(model):
+        print("where")
+        print_table(key, "  ")
+    print_scores(model)
+    for weakness in model.provenance.weaknesses:
+        print(f"\n{weakness}")
+
+
+def _document(model: Model) -> dict[str, Any]:
+    from plainfit.fitting.front import written_out
+
+    source, whole = model.provenance, written_out(model.equation)
+    front = [
+        {"size": p.size, "equation": p.equation, "held_out": p.held_out_scores, "chosen": p.chosen}
+        for p in source.front
+    ]
+    return {
+        "equation": to_text(whole),
+        "size": size_of(whole),
+        "held_out": source.held_out_scores,
+        "training": source.training_scores,
+        "suspect_rows": [],
+        "front": front,
+        "constants": [],
+        "rss": (source.training_scores["rmse"] or 0) ** 2 * (source.training_scores["rows"] or 0),
+    }

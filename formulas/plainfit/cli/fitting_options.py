@@ -24,6 +24,7 @@ Decreasing = Annotated[
     list[str] | None, typer.Option(help="An input that never raises the result. Repeatable.")
 ]
 LogTarget = Annotated[bool, typer.Option("--log-target", help="Fit and score log10 of the target.")]
+Folds = Annotated[int | None, typer.Option(help="Default: 5, or each of up to 20 groups.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 
 
@@ -36,6 +37,7 @@ def _task(
     increasing: Increasing = None,
     decreasing: Decreasing = None,
     log_target: LogTarget = False,
+    folds: Folds = None,
     seed: Seed = 0,
 ) -> dict[str, Any]:
     """What to fit to what, as keywords of `plainfit.fit` and `plainfit.compare`."""
@@ -47,6 +49,7 @@ def _task(
         "increasing": increasing or (),
         "decreasing": decreasing or (),
         "log_target": log_target,
+        "folds": folds,
         "seed": seed,
     }
 

@@ -49,8 +49,8 @@ def print_scores(model: Model) -> None:
 def print_front(model: Model) -> None:
     if not model.provenance.front:
         return
-    print("\nSize against training error (* is the one chosen)")
-    rows = [("Row", "Size", "RMSE", "")]
+    print(f"\nSize against RMSE in {summary.scored_quantity(model)} (* is the one chosen)")
+    rows = [("Row", "Size", "Held out", "Training", "")]
     for number, point in enumerate(model.provenance.front, 1):
         text = point.equation
         short = (
@@ -60,7 +60,8 @@ def print_front(model: Model) -> None:
             (
                 f"{number}{'*' * point.chosen}",
                 str(point.size),
-                summary.show_score(point.rmse),
+                summary.show_score(point.held_out_scores.get("rmse"), 3),
+                summary.show_score(point.rmse, 3),
                 short,
             )
         )

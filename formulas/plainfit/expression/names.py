@@ -7,7 +7,8 @@ from collections.abc import Iterable
 MAX_SYMBOL_LENGTH = 32
 IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,79}")
 # A1 references, and anything that starts like an R1C1 one: C1_X is as invalid as C1.
-_REFERENCE = re.compile(r"[a-z]{1,3}[0-9]+$|(r|c|rc)($|[0-9])", re.IGNORECASE)
+# There is no row 0, so e0 is a name.
+_REFERENCE = re.compile(r"[a-z]{1,3}(?!0$)[0-9]+$|(r|c|rc)($|[0-9])", re.IGNORECASE)
 # A parameter of one of these names would hide the function from the formula that needs it.
 _RESERVED = frozenset(
     "abs and atan columns cos counta exp false if iferror iserror isnumber isomitted lambda left "  # noqa: SIM905

@@ -88,7 +88,12 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def estimate(self, X: Floats) -> Floats:
         """As `predict` but for rounding, which a fold need not wait for."""
-        return self._once("found", self._equation).predict(X)
+        return self.unrounded_.predict(X)
+
+    @property
+    def unrounded_(self) -> Equation:
+        """The equation and its front as the fit left them."""
+        return self._once("found", self._equation)
 
     def _once(self, key: str, build: Callable[[], Built]) -> Built:
         check_is_fitted(self)
@@ -97,7 +102,7 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     @property
     def equation_(self) -> Equation:
-        found = self._once("found", self._equation)
+        found = self.unrounded_
         if not self.is_formula:
             return found
         from plainfit.fitting.finishing import finished  # sympy is slow to import

@@ -10,14 +10,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from plainfit.errors import OptionError, TableError
-from plainfit.expression import Floats, Mask, Node, Symbol, Text, call, format_number, substitute
+from plainfit.expression import (
+    Floats,
+    Mask,
+    Node,
+    Symbol,
+    Text,
+    call,
+    format_number,
+    substitute,
+    to_text,
+)
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.fitting.equation import RESULT, Equation, assemble, measured_input
+from plainfit.fitting.equation import RESULT, Equation, assemble, measured_input, result_of
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
 from plainfit.measures import Target
 from plainfit.measures.scores import stored
-from plainfit.model import Check, Input, Model, Output, Step
+from plainfit.model import Check, FrontPoint, Input, Model, Output, Step
 from plainfit.model.checks import literal, ordered_checks, refused
 
 if TYPE_CHECKING:
@@ -39,10 +49,13 @@ class Recipe:
         if not (isinstance(self.seed, int | np.integer) and 0 <= self.seed < 2**32):
             raise OptionError(f"The seed must be a whole number from 0 to {2**32 - 1}.")
 
-    def regressor(self, inputs: tuple[Input, ...]) -> "Regressor":
+    def regressor(self, dataset: Dataset) -> "Regressor":
         """Unfitted. Settings and trends that the kind does not have are refused here."""
+        inputs, settings = dataset.inputs, dict(self.settings)
         monotone = tuple(_DIRECTIONS[inputs[index].trend] for index, _ in _columns(inputs))
-        return make_regressor(self.kind, self.settings, int(self.seed), monotone)
+        if type(most := settings.get("pick_size")) is int and most > 0:
+            settings["pick_size"] = max(1, most - dataset.target.added_size)
+        return make_regressor(self.kind, settings, int(self.seed), monotone)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +83,15 @@ class Fit:
         """The bare equation, in the target's unit. NaN where it is undefined."""
         return self.dataset.target.restored(self.regressor.estimate(design(self.dataset.inputs, X)))
 
+    def raw_by_size(self, X: Floats) -> dict[int, Floats]:
+        """As `raw`, for each equation of the front."""
+        front = self.regressor.unrounded_.choices if self.regressor.is_formula else None
+        target, columns = self.dataset.target, design(self.dataset.inputs, X)
+        return {
+            one.size + target.added_size: target.restored(result_of(one.steps, columns))
+            for one in (front.rows if front else ())
+        }
+
     def refuses(self, X: Floats, raw: Floats) -> Mask:
         """The rows that the Model's checks would refuse."""
         checks = ordered_checks(self.inputs, self.output, list(_unseen_categories(self.dataset)))
@@ -91,7 +113,8 @@ class Fit:
             data_hash=data_hash(dataset),
             rows=len(dataset.y),
             target=dataset.target.key,
-            settings={"model": self.recipe.kind} | _plain_settings(self.regressor),
+            settings={"model": self.recipe.kind} | _plain_settings(self.regressor, self.recipe),
+            front=tuple(_unlinked(point, dataset.target) for point in model.provenance.front),
             seed=int(self.recipe.seed),
             size_setting=self.regressor.size_setting,
             training_scores=stored(dataset.target.scores(dataset.y, model.raw(dataset.X))),
@@ -107,7 +130,7 @@ class Fit:
 def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
     X, y = design(dataset.inputs, dataset.X), dataset.target.scaled(dataset.y)
     signed = bool(dataset.target.function)  # a logarithm can be negative even where none is yet
-    regressor = recipe.regressor(dataset.inputs).fit(X, y, dataset.weights, dataset.groups, signed)
+    regressor = recipe.regressor(dataset).fit(X, y, dataset.weights, dataset.groups, signed)
     return Fit(regressor, dataset, recipe)
 
 
@@ -175,7 +198,14 @@ def _in_own_unit(equation: Equation, target: Target, output: Output) -> Equation
     return replace(equation, steps=(*steps, result), other_outputs=tuple(others))
 
 
-def _plain_settings(regressor: "Regressor") -> dict[str, Any]:
+def _unlinked(point: FrontPoint, target: Target) -> FrontPoint:
+    if not target.function:
+        return point
+    whole = to_text(target.unlinked(Symbol("@"))).replace("@", f"({point.equation})")
+    return replace(point, size=point.size + target.added_size, equation=whole)
+
+
+def _plain_settings(regressor: "Regressor", recipe: Recipe) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
         if isinstance(value, tuple | list):
@@ -183,5 +213,5 @@ def _plain_settings(regressor: "Regressor") -> dict[str, Any]:
         finite = isinstance(value, float) and math.isfinite(value)
         return value if finite or isinstance(value, int | str | None) else str(value)
 
-    settings = regressor.get_params(deep=False)
+    settings = regressor.get_params(deep=False) | dict(recipe.settings)
     return {k: plain(v) for k, v in settings.items() if k not in ("random_state", "monotone")}

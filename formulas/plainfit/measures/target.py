@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plainfit.expression import Floats, Node, evaluate, parse, substitute
+from plainfit.expression import Floats, Node, evaluate, parse, size, substitute
 from plainfit.measures.scores import score
 
 
@@ -18,6 +18,11 @@ class Target:
     function: str = ""  # the link's name
     unlinkable: str = ""  # what is wrong with a measured value that has no link
     proportional: bool = False  # a difference on the scale is log10 of a ratio
+
+    @property
+    def added_size(self) -> int:
+        """What the way back from the scale adds to an equation's size."""
+        return size(self.inverse) - 1
 
     def linked(self, value: Node) -> Node:
         return substitute(self.link, {"y": value})

@@ -90,12 +90,13 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class FrontPoint:
-    """One equation on the trade-off between size and training error."""
+    """One equation on the trade-off between size and error. `rmse` is on the training rows."""
 
     size: int
     rmse: float
     equation: str = ""
     chosen: bool = False
+    held_out_scores: Mapping[str, float | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

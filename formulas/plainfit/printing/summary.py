@@ -52,8 +52,8 @@ def score_rows(model: Model) -> list[tuple[str, float | None, float | None]]:
     return rows
 
 
-def show_score(value: float | None) -> str:
-    return "" if value is None else format_number(value, 15 if value % 1 == 0 else 4)
+def show_score(value: float | None, digits: int = 4) -> str:
+    return "" if value is None else format_number(value, 15 if value % 1 == 0 else digits)
 
 
 def source_rows(model: Model) -> list[tuple[str, str]]:
@@ -72,14 +72,23 @@ def source_rows(model: Model) -> list[tuple[str, str]]:
     return [(label, words) for label, words in rows.items() if words]
 
 
+def key_rows(model: Model) -> list[tuple[str, str]]:
+    """Each symbol that needs explaining, with its heading and unit."""
+    quantities = (model.output, *model.inputs)
+    return [(item.symbol, item.heading) for item in quantities if item.heading != item.symbol]
+
+
 def front_advice(model: Model) -> str:
-    """How to have another equation of the trade-off between size and error."""
-    settings = model.provenance.settings
-    if "pick_size" in settings:
-        return (
-            "To use another row, fit again with the same seed and "
-            f"{option('settings', {'pick_size': ...})}."
-        )
-    return f"For a shorter equation, fit again with {option('settings', {'max_terms': ...})}." * (
-        "max_terms" in settings
+    """What the most accurate equation of the front would gain, and how to have another."""
+    front = model.provenance.front
+    errors = {n: e for n, point in enumerate(front) if (e := point.held_out_scores.get("rmse"))}
+    chosen = next((n for n, point in enumerate(front) if point.chosen), None)
+    if chosen not in errors:
+        return ""
+    best = min(errors, key=errors.__getitem__)
+    if (gain := round(100 * (1 - errors[best] / errors[chosen]))) < 1:
+        return f"No other row is more accurate. For another, fit again with {option('size', ...)}."
+    return (
+        f"The most accurate, row {best + 1}, has {gain} % less held-out error. For it, fit again "
+        f"with {option('size', front[best].size)}."
     )

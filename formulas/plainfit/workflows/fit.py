@@ -10,7 +10,7 @@ from plainfit.errors import OptionError
 from plainfit.expression import symbols_in
 from plainfit.files import PathLike, check_output
 from plainfit.fitting.data.dataset import Dataset, select_dataset
-from plainfit.fitting.kinds import DEFAULT_KIND
+from plainfit.fitting.kinds import DEFAULT_KIND, regressor_class
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import Validated, fit_validated
 from plainfit.model import Model
@@ -41,6 +41,8 @@ def fit(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     log_target: bool = False,
+    size: int | str | None = None,
+    folds: int | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     output: PathLike | None = None,
@@ -64,7 +66,7 @@ def fit(
     check_rows(rows)
     if name is not None:
         check_function_name(name)
-    recipe = Recipe(model, settings or {}, seed)
+    recipe = Recipe(model, {**(settings or {}), **_size_setting(model, size)}, seed)
     dataset = select_dataset(
         read_table(table, options or ReadOptions()),
         target=target,
@@ -76,7 +78,8 @@ def fit(
         log_target=log_target,
     )
     tell(dataset.notices, on_notice)
-    fitted = fit_validated(dataset, recipe, name or function_name_for(dataset.output.title))
+    name = name or function_name_for(dataset.output.title)
+    fitted = fit_validated(dataset, recipe, name, folds=folds)
     provenance = fitted.model.provenance
     tell([*provenance.notes, *_idle_inputs(fitted.model)], on_notice, warn=False)
     tell(provenance.weaknesses, None, warn=on_notice is None)
@@ -89,6 +92,19 @@ def fit(
     if path:
         _write(fitted, dataset, path, include_data, rows)
     return fitted.model
+
+
+def _size_setting(kind: str, size: int | str | None) -> dict[str, Any]:
+    if size is None:
+        return {}
+    if size != "best" and not (type(size) is int and size >= 1):
+        raise OptionError(f"{option('size')} takes a whole number above zero, or best.")
+    if not hasattr(regressor_class(kind), "pick_size"):
+        raise OptionError(
+            f"{kind} has no equations of other sizes. Leave out {option('size')}, or use "
+            f"{option('model', 'auto')}."
+        )
+    return {"pick_size": size}
 
 
 def _idle_inputs(model: Model) -> list[str]:

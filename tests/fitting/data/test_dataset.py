@@ -23,11 +23,11 @@ def labels(dataset):
     return [item.label for item in dataset.inputs]
 
 
-def test_suffixes_give_units_and_stay_in_the_symbols():
+def test_suffixes_give_units_and_leave_the_symbols():
     dataset = select_dataset(read_table(POHANG), target="settlement", group="borehole")
     assert [(item.symbol, item.unit) for item in dataset.inputs] == [
-        ("depth_m", "m"),
-        ("unit_weight_kN_m3", "kN/m³"),
+        ("depth", "m"),
+        ("gamma", "kN/m³"),
         ("N1_60", ""),
         ("CSR", ""),
     ]

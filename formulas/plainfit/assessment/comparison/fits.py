@@ -88,7 +88,9 @@ def _gathered(
     entry: Entry = main[0]
     assert entry.model
     parts = iter(folds)
-    repeats = [joined(each, [next(parts) for _ in each.held_out]) for each in study.repeats]
+    repeats = [
+        joined(each, [next(parts) for _ in each.held_out], entry.model) for each in study.repeats
+    ]
     return replace(
         entry,
         model=with_validation(entry.model, study.training, study.repeats[0], repeats[0]),

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Integers, Mask
-from plainfit.expression.names import symbols_for
 from plainfit.fitting.data.columns import check_inputs, default_inputs, named_columns
+from plainfit.fitting.data.symbols import short_symbols
 from plainfit.measures import LOG, PLAIN, Target
 from plainfit.model import Input, Output
 from plainfit.model.binder import argument_unit, argument_values, category_key
@@ -103,7 +103,7 @@ def select_dataset(
     rows = np.flatnonzero(~np.isin(table.row_numbers, [problem.row for problem in left_out]))
     _check_enough(table, len(rows), left_out, grouping)
 
-    *symbols, result = symbols_for(map(_symbol_source, [*columns, measured]))
+    *symbols, result = short_symbols(table, [*columns, measured])
     encoded = [_encoded(column, rows) for column in columns]
     described = [
         Input(
@@ -210,11 +210,6 @@ def _numbers_as_text(inputs: Sequence[Input]) -> list[str]:
         for item in inputs
         if any(map(looks_like_number, item.categories))
     ]
-
-
-def _symbol_source(column: TableColumn) -> str:
-    """depth_m is already a name, and stays as its owner knows it."""
-    return column.heading if re.fullmatch(r"\w{1,32}", column.heading) else column.label
 
 
 def _per_cent_notices(columns: Sequence[TableColumn]) -> list[str]:

@@ -1,7 +1,8 @@
 """A fit and one pass of cross-validation, which supplies its held-out scores and its interval."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,7 +16,7 @@ from plainfit.fitting.validation.intervals import with_interval
 from plainfit.fitting.validation.parallel import check_jobs, run_all
 from plainfit.fitting.validation.unusual import with_unusual_caution
 from plainfit.measures.scores import USEFUL_R2, stored
-from plainfit.model import Model
+from plainfit.model import FrontPoint, Model
 from plainfit.progress import report
 
 _STOPPED = "Stopped early, so cross-validation was skipped: no held-out scores and no interval."
@@ -38,29 +39,34 @@ class HeldOut:
 
     raw: Floats
     refused: Mask
+    by_size: Mapping[int, Floats]  # by each equation of the front
+
+    def nearest(self, size: int) -> Floats:
+        """By the equation whose size is nearest, in proportion."""
+        return self.by_size[min(self.by_size, key=lambda own: abs(math.log(own / size)))]
 
 
 def fit_validated(
-    dataset: Dataset, recipe: Recipe, name: str, jobs: int | None = None
+    dataset: Dataset, recipe: Recipe, name: str, jobs: int | None = None, folds: int | None = None
 ) -> Validated:
     """Fit all the rows, then each fold. By default, only slow fits are spread over the cores."""
     check_jobs(jobs)
     check_fittable(dataset)
-    folds = make_folds(dataset, recipe.seed)
-    recipe.regressor(dataset.inputs)  # so that importing the kind is not timed
+    split = make_folds(dataset, recipe.seed, folds)
+    recipe.regressor(dataset)  # so that importing the kind is not timed
     report(f"Fitting {recipe.kind}")
     start = time.monotonic()
     fit = fit_rows(dataset, recipe)
     seconds = time.monotonic() - start
     model = fit.model(name)
     if not fit.interrupted:
-        tasks = [partial(predict_fold, dataset, recipe, rows) for rows in folds.held_out]
+        tasks = [partial(predict_fold, dataset, recipe, rows) for rows in split.held_out]
         try:
-            held_out = joined(folds, run_all(tasks, "Cross-validating", jobs, seconds))
+            held_out = joined(split, run_all(tasks, "Cross-validating", jobs, seconds), model)
         except KeyboardInterrupt:
             pass  # the fit itself is finished, and is kept
         else:
-            return Validated(with_validation(model, dataset, folds, held_out), held_out.raw)
+            return Validated(with_validation(model, dataset, split, held_out), held_out.raw)
     return Validated(with_unusual_caution(_noted(model, _STOPPED), dataset.X), None)
 
 
@@ -75,15 +81,17 @@ def fit_without(dataset: Dataset, recipe: Recipe, rows: Integers) -> Fit:
 def predict_fold(dataset: Dataset, recipe: Recipe, rows: Integers) -> HeldOut:
     fit, X = fit_without(dataset, recipe, rows), dataset.X[rows]
     raw = fit.raw(X)
-    return HeldOut(raw, fit.refuses(X, raw))
+    return HeldOut(raw, fit.refuses(X, raw), fit.raw_by_size(X))
 
 
-def joined(folds: Folds, parts: Sequence[HeldOut]) -> HeldOut:
-    """The folds' results in the order of the rows."""
+def joined(folds: Folds, parts: Sequence[HeldOut], model: Model) -> HeldOut:
+    """The folds' results in the order of the rows, and at the sizes of the model's front."""
+    sizes = [point.size for point in model.provenance.front if all(p.by_size for p in parts)]
     order = np.argsort(np.concatenate(folds.held_out))
     return HeldOut(
         np.concatenate([part.raw for part in parts])[order],
         np.concatenate([part.refused for part in parts])[order],
+        {size: np.concatenate([part.nearest(size) for part in parts])[order] for size in sizes},
     )
 
 
@@ -94,6 +102,7 @@ def with_validation(model: Model, dataset: Dataset, folds: Folds, held_out: Held
         model.provenance,
         validation=folds.description,
         held_out_scores=stored(scores | {"refused": float(held_out.refused.sum())}),
+        front=tuple(_scored(point, dataset, held_out) for point in model.provenance.front),
         weaknesses=(*_uselessness(scores["r2"]), *model.provenance.weaknesses),
     )
     model = replace(model, provenance=provenance)
@@ -103,6 +112,14 @@ def with_validation(model: Model, dataset: Dataset, folds: Folds, held_out: Held
         )
         model = _noted(model, words)
     return with_unusual_caution(with_interval(model, dataset.y, held_out.raw), dataset.X)
+
+
+def _scored(point: FrontPoint, dataset: Dataset, held_out: HeldOut) -> FrontPoint:
+    """The chosen row is scored by each fold's own choice, which allows for the luck of choosing."""
+    raw = held_out.raw if point.chosen else held_out.by_size.get(point.size)
+    if raw is None:
+        return point
+    return replace(point, held_out_scores=stored(dataset.target.scores(dataset.y, raw)))
 
 
 def _uselessness(r2: float) -> list[str]:

@@ -9,12 +9,12 @@ from plainfit.sheets.engine.book import Area, Book, Sheet
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import place_charts, write_table
 
-_SIZE, _RMSE = 1, 2
-_WIDTHS = (6, 7, 14, 9, 66)
+_SIZE, _HELD_OUT, _TRAINING = 1, 2, 3
+_WIDTHS = (6, 7, 14, 14, 9, 56)
 _ABOUT = (
-    "Size counts the numbers, inputs and operators in an equation. The errors are on the training "
-    "rows, with their weights if any, so they always favour the longest: only the chosen model has "
-    "held-out scores. These are values as first calculated, and do not follow edits."
+    "Size counts the numbers, inputs and operators in an equation. A held-out error comes from "
+    "each fold's equation of the nearest size or, for the chosen row, from each fold's own choice. "
+    "Training errors always favour the longest. These are values, and do not follow edits."
 )
 
 
@@ -29,16 +29,18 @@ def write_front(book: Book, model: Model) -> Sheet:
     )
     headings = top + _chart(sheet, model, top).rows + 1
     place_charts(sheet, top, [_chart(sheet, model, headings + 1)], across=1)
+    look = styles.suited_to(float(np.median([point.rmse for point in front])))
     columns = [
         ("Row", styles.NUMBER),
         ("Size", styles.NUMBER),
-        ("Training RMSE", styles.suited_to(float(np.median([point.rmse for point in front])))),
+        ("Held-out RMSE", look),
+        ("Training RMSE", look),
         ("", styles.STATUS | {"bold": True}),
-        (f"Equation for {summary.scored_quantity(model)}", styles.CODE),
+        (f"Equation for {model.output.heading}", styles.CODE),
     ]
     rows = [
-        (number, point.size, point.rmse, "Chosen" if point.chosen else "", point.equation)
-        for number, point in enumerate(front, 1)
+        (n, p.size, p.held_out_scores.get("rmse"), p.rmse, "Chosen" * p.chosen, p.equation)
+        for n, p in enumerate(front, 1)
     ]
     write_table(sheet, headings, columns, rows)
     for row, point in enumerate(front, headings + 1):
@@ -51,22 +53,26 @@ def write_front(book: Book, model: Model) -> Sheet:
 def _chart(sheet: Sheet, model: Model, first_row: int) -> Chart:
     front = model.provenance.front
 
-    def points(row: int, count: int) -> tuple[Area, Area]:
-        return sheet.column(_SIZE, row, count), sheet.column(_RMSE, row, count)
+    held_out = [error for point in front if (error := point.held_out_scores.get("rmse"))]
 
-    # No markers on the line: LibreOffice would draw one over the chosen point.
-    series = [Series("Best of its size", *points(first_row, len(front)), "line")]
+    def points(column: int, row: int, count: int) -> tuple[Area, Area]:
+        return sheet.column(_SIZE, row, count), sheet.column(column, row, count)
+
+    # No markers on the lines: LibreOffice would draw one over the chosen point.
+    lines = {"Held out": _HELD_OUT} if held_out else {}
+    lines["Training"] = _TRAINING
+    series = [Series(name, *points(n, first_row, len(front)), "line") for name, n in lines.items()]
     series += [
-        Series("Chosen", *points(row, 1))
+        Series("Chosen", *points(min(lines.values()), row, 1))
         for row, point in enumerate(front, first_row)
         if point.chosen
     ]
-    errors = [point.rmse for point in front]
+    errors = [*held_out, *(point.rmse for point in front)]
     wide = max(errors) > 30 * min(errors) > 0
     return Chart(
-        title=f"Training error in {summary.scored_quantity(model)}",
+        title=f"Error in {summary.scored_quantity(model)}",
         series=series,
         x=Axis("Size", low=0),
-        y=Axis("Training RMSE", low=None if wide else 0, log=wide),
+        y=Axis("RMSE", low=None if wide else 0, log=wide),
         size=(740, 300),
     )
