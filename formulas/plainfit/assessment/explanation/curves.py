@@ -46,14 +46,25 @@ def _typical(item: Input, example: float) -> float:
     return float(np.mean(ends))
 
 
+def is_skewed(low: float, middle: float, high: float) -> bool:
+    """Whether positive values that centre on `middle` would crowd one end of an even scale."""
+    return 0 < 20 * low < high and middle - low < (high - low) / 5
+
+
+def has_log_scale(item: Input) -> bool:
+    low, high = item.range
+    return is_skewed(low, item.typical, high) if low and high and item.typical else False
+
+
 def sweep_values(item: Input, points: int = POINTS) -> Floats:
-    """Every category, or even steps over the range; nothing if the range has an open end."""
+    """Every category, or even steps over its scale; nothing if the range has an open end."""
     if item.categories:
         return np.arange(len(item.categories), dtype=np.float64)
     low, high = item.range
     if low is None or high is None:
         return np.empty(0)
-    return np.linspace(low, high, points if high > low else 1)
+    spaced = np.geomspace if has_log_scale(item) else np.linspace
+    return spaced(low, high, points if high > low else 1)
 
 
 def swept(held: Floats, index: int, values: Floats) -> Floats:

@@ -106,7 +106,9 @@ class Sheet:
     heights: dict[int, float] = field(default_factory=dict)  # in points; wrapped text fits itself
     charts: list[tuple[int, int, Chart]] = field(default_factory=list)
     freeze: tuple[int, int] | None = None  # the first cell that scrolls
-    repeated_row: int | None = None  # printed at the top of every page
+    repeated_row: int | None = None  # a table's headings, printed at the top of every page
+    print_titles: tuple[int, int] | None = None  # all such rows, once the pages are stamped
+    most_pages: int = 0  # it shrinks to fit on so many; 0 for any number
     print_to: tuple[int, int] | None = None  # the last printed cell; by default, everything
     page_breaks: list[int] = field(default_factory=list)  # rows that start a page
     conditional_formats: list[tuple[Area, dict[str, Any]]] = field(default_factory=list)
@@ -116,6 +118,17 @@ class Sheet:
     def prefix(self) -> str:
         plain = re.fullmatch(r"[A-Z][a-z]{2,}", self.name)
         return f"{self.name}!" if plain else f"'{self.name}'!"
+
+    @property
+    def has_title(self) -> bool:
+        return (0, 0) in self.cells and self.cells[0, 0].style is styles.TITLE
+
+    def column_after(self, column: int, pixels: int) -> int:
+        """The first column that is clear of something so wide, which starts at `column`."""
+        while pixels > 0:
+            pixels -= round(7 * self.widths.setdefault(column, DEFAULT_WIDTH)) + 5
+            column += 1
+        return column
 
     def reference(self, row: int, column: int) -> str:
         """Audit!$B$3, for a formula on any sheet."""
@@ -207,6 +220,7 @@ class Book:
     names: dict[str, DefinedName] = field(default_factory=dict)  # by name in lower case
     models: list[Model] = field(default_factory=list)  # embedded in the file
     must_pass: list[tuple[Sheet, int, int]] = field(default_factory=list)  # or nothing is saved
+    job: Area | None = None  # where the project, job number and revision are typed
 
     def sheet(self, name: str, *, landscape: bool = False, appendix: bool = False) -> Sheet:
         """A new sheet. Any text will do as its name: it is made valid and unique."""

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from plainfit.assessment.explanation.curves import is_skewed
 from plainfit.expression import Floats, format_number
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import DEFAULT_WIDTH, Area, Book, Formula, Sheet, Value
 from plainfit.sheets.engine.charts import PIXELS_IN_A_ROW, Axis, Chart
 from plainfit.sheets.engine.styles import Style
 
-_PAGE_SHAPE = 1.36  # the printed height of an upright A4 page over its width, with room to spare
+_PAGE_SHAPE = 1.32  # the printed height of an upright A4 page over its width, with room to spare
 
 
 def write_table(
@@ -78,8 +79,17 @@ def spanning(title: str, values: Floats) -> Axis:
     return Axis(title, float(format_number(low * step, 12)), float(format_number(high * step, 12)))
 
 
-def _pixels(sheet: Sheet, column: int) -> int:
-    return round(7 * sheet.widths.setdefault(column, DEFAULT_WIDTH)) + 5
+def axis_for(title: str, values: Floats, *, log: bool = False) -> Axis:
+    """An axis that holds every value: logarithmic where they are skewed and all above zero.
+
+    `log` asks for that wherever they span a factor of ten, as for a target fitted in logarithms.
+    """
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 0)
+    if 0 < 10 * low < high and (log or is_skewed(low, float(np.median(finite)), high)):
+        ends = math.floor(math.log10(low)), math.ceil(math.log10(high))
+        return Axis(title, 10.0 ** ends[0], 10.0 ** ends[1], log=True)
+    return spanning(title, values)
 
 
 def place_charts(sheet: Sheet, row: int, charts: Sequence[Chart], across: int = 2) -> int:
@@ -88,15 +98,13 @@ def place_charts(sheet: Sheet, row: int, charts: Sequence[Chart], across: int = 
         band, column = charts[start : start + across], 0
         height = max(chart.rows for chart in band) + 1
         width = max(chart.size[0] for chart in band) * across
-        if (row + height - max([0, *sheet.page_breaks])) * PIXELS_IN_A_ROW > _PAGE_SHAPE * width:
+        used = (row + height - max([0, *sheet.page_breaks])) * PIXELS_IN_A_ROW
+        if used > _PAGE_SHAPE * width and sheet.most_pages != 1:
             sheet.page_breaks.append(row)
             row += 1  # or the top edge of the chart prints on the page before
         for chart in band:
             sheet.chart(row, column, chart)
-            covered = 0
-            while covered < chart.size[0]:
-                covered += _pixels(sheet, column)
-                column += 1
+            column = sheet.column_after(column, chart.size[0])
         # Fixed, because a program that fits rows to the font would squash the charts.
         sheet.heights.update(dict.fromkeys(range(row, row + height), 15))
         row += height

@@ -14,6 +14,7 @@ from plainfit.sheets.engine.book import Book
 
 MAX_TABLE_ROWS = 60_000
 MAX_TABLE_CELLS = 1_500_000
+_PRINTED_ROWS, _PRINTED_COLUMNS = 30, 10  # what fits on the page that its title takes anyway
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,18 @@ def add_model(book: Book, model: Model) -> LiveModel:
 
 def _write_constants(book: Book, model: Model, table: ConstantTable) -> None:
     sheet = book.sheet("Constants", landscape=len(table.columns) > 4, appendix=True)
-    span = max(6, len(table.columns) + 1)
+    span = min(max(6, len(table.columns) + 1), _PRINTED_COLUMNS + 1)
     about = (
         f"{table.meaning} The formulas sum over these rows, and know each column by a name that "
         f"starts with {model.name}_{table.name}_."
     )
+    is_printed = len(table.values) <= _PRINTED_ROWS and len(table.columns) <= _PRINTED_COLUMNS
+    about += "" if is_printed else f" Its {len(table.values):,} rows are left out of the print."
     top = sheet.title(f"Constants of {model.name}: {table.name}", about.strip(), span) + 1
+    sheet.print_to = None if is_printed else (top - 2, span - 1)
     sheet.write_row(top - 1, ["Row", *table.columns], styles.NUMBER_HEADING)
     sheet.set_widths([8, *(max(19, len(column) + 2) for column in table.columns)])
-    sheet.freeze, sheet.repeated_row = (top, 1), top - 1
+    sheet.freeze = (top, 1)
     for index, numbers in enumerate(table.values.tolist()):
         sheet.write_row(top + index, [index + 1, *numbers], styles.NUMBER)
     open_limit = {"type": "cell", "criteria": "not between", "format": {"font_color": styles.RULE}}

@@ -105,7 +105,7 @@ def _set_up(worksheet: Any, sheet: Sheet) -> None:
         worksheet.hide()
     worksheet.hide_gridlines(2)
     worksheet.set_paper(_A4)
-    worksheet.fit_to_pages(1, 0)
+    worksheet.fit_to_pages(1, sheet.most_pages)
     worksheet.set_margins(0.6, 0.6, 0.7, 0.7)
     worksheet.set_footer(f"&L&8&F, &A&C&8plainfit {__version__}&R&8Page &P of &N")
     worksheet.set_h_pagebreaks(sheet.page_breaks)
@@ -113,7 +113,9 @@ def _set_up(worksheet: Any, sheet: Sheet) -> None:
         worksheet.set_landscape()
     if sheet.freeze:
         worksheet.freeze_panes(*sheet.freeze)
-    if sheet.repeated_row is not None:
+    if sheet.print_titles:
+        worksheet.repeat_rows(*sheet.print_titles)
+    elif sheet.repeated_row is not None:
         worksheet.repeat_rows(sheet.repeated_row)
     if sheet.print_to:
         worksheet.print_area(0, 0, *sheet.print_to)
