@@ -15,6 +15,7 @@ from plainfit.units.headings import join_heading, split_heading
 from plainfit.units.spellings import NO_UNIT, is_unit
 
 ROWS_SEARCHED = 200
+_YEAR = re.compile(r"(19|20)\d\d(\.0)?")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,6 +24,7 @@ class Layout:
     rows: Integers
     numeric: list[int]  # the columns that start with numbers
     notices: list[str]
+    preamble: tuple[str, ...]
 
 
 def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
@@ -62,7 +64,16 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         )
     check_lengths(grid, filled, header, body, notices)
     used = np.flatnonzero(filled[header] | filled[body].any(axis=0)).tolist()
-    return Layout(headings={c: names[c] for c in used}, rows=body, numeric=numeric, notices=notices)
+    return Layout(
+        headings={c: names[c] for c in used},
+        rows=body,
+        numeric=numeric,
+        notices=notices,
+        preamble=tuple(
+            "\t".join(filter(None, cells))
+            for cells in grid.texts[max(0, header - ROWS_SEARCHED) : header].tolist()
+        ),
+    )
 
 
 class _Head:
@@ -124,6 +135,9 @@ def _units(cells: list[str], headings: list[str]) -> list[str] | None:
     own = ["" if cell == heading else cell for cell, heading in zip(own, headings, strict=True)]
     bare = [re.sub(r"^[(\[]\s*(.*?)\s*[)\]]$", r"\1", cell) for cell in own]
     units = ["" if unit.casefold() in NO_UNIT else unit for unit in bare]
+    # Among units, a year names the source of a column's method. It is no reading.
+    if sum(map(is_unit, units)) > 1:
+        units = ["" if _YEAR.fullmatch(unit) else unit for unit in units]
     known = sum(
         is_unit(unit) or text != cell for unit, text, cell in zip(units, bare, own, strict=True)
     )

@@ -88,7 +88,8 @@ def _from_grid(grid: Grid, options: ReadOptions) -> Table:
         for at, heading in layout.headings.items()
     ]
     notices = (*grid.notices, *layout.notices)
-    return _finished(grid.source, columns, options, grid.delimiter, notices)
+    table = _finished(grid.source, columns, options, grid.delimiter, notices)
+    return replace(table, preamble=layout.preamble)
 
 
 def _from_columns(source: Any, options: ReadOptions) -> Table:

@@ -216,6 +216,7 @@ class Table:
     columns: tuple[TableColumn, ...]
     row_numbers: Integers  # in the file, counted as Excel counts them
     notices: tuple[str, ...] = ()
+    preamble: tuple[str, ...] = ()  # the rows above the headings, with tabs between their cells
 
     def __len__(self) -> int:
         return len(self.row_numbers)
