@@ -14,5 +14,8 @@ from .workflows.energy import energy as energy
 from .workflows.export import export as export
 from .workflows.fit import fit as fit
 from .workflows.load import load as load
+from .workflows.notebook import latex as latex
+from .workflows.notebook import plot as plot
+from .workflows.notebook import to_sympy as to_sympy
 from .workflows.predict import predict as predict
 from .workflows.verify import verify as verify

@@ -10,6 +10,7 @@ from plainfit.sheets.engine.book import Area, Formula, Sheet, address, fixed
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import heading_for, place_charts
 from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.paging import print_first_rows
 from plainfit.sheets.engine.saving import save
 from plainfit.sheets.pages.side_by_side import (
     REFUSED_WORD,
@@ -19,7 +20,7 @@ from plainfit.sheets.pages.side_by_side import (
     number_or,
 )
 
-LAYERS, TESTS = 30, 24
+LAYERS, PRINTED_LAYERS, TESTS = 30, 12, 24
 ENTRIES = [f"CAPACITY_ENERGY{ending}" for ending in ("", "_LINEAR", "_GP", "_MARS")]
 RELATIONS = ("Linear", "GP", "Eq. 26")
 GUIDE = {
@@ -196,7 +197,8 @@ def write_profile(sheet: Sheet, lives: Sequence[LiveModel], tests: Calibration) 
     sheet.entry(top - 3, 1, WATER_TABLE)
     about = (
         "Type the layers from the surface down, over this illustration. σ'mean = σ'v (1 + 2 K0)/3 "
-        "at the middle of each. Capacity is the lower of Linear and GP, times the scale."
+        "at the middle of each. Capacity is the lower of Linear and GP, times the scale. "
+        f"The first {PRINTED_LAYERS} layers print, until you set a larger print area."
     )
     sheet.write(top - 3, 2, about, styles.NOTE | {"indent": 1, "align": "left"}, span=PAGE - 2)
     for key, (heading, look, _) in COLUMNS.items():
@@ -216,7 +218,9 @@ def write_profile(sheet: Sheet, lives: Sequence[LiveModel], tests: Calibration) 
         rule = {"type": "formula", "criteria": f'=${address(top, AT["verdict"])}="{words}"'}
         marked = sheet.area(top, AT["capacity"], top + LAYERS - 1, AT["verdict"])
         sheet.conditional_formats.append((marked, rule | {"format": look}))
-    sheet.repeated_row, sheet.print_to = top - 1, (top + LAYERS - 1, PAGE - 1)
+    sheet.repeated_row = top - 1
+    print_first_rows(sheet.area(top, 0, top + LAYERS - 1, 8), PRINTED_LAYERS, PAGE - 1)
+    sheet.most_pages = 1
     return sheet.column(AT["key"], top, LAYERS)
 
 
@@ -278,7 +282,8 @@ def write_tests(sheet: Sheet, live: LiveModel, tests: Calibration, layers: Area)
         sheet.write(row, 11, status, SMALL_STATUS)
     sheet.heights |= dict.fromkeys(range(top, top + TESTS), 24)
     sheet.colour_verdicts(sheet.column(11, top, TESTS))
-    sheet.freeze, sheet.repeated_row, sheet.print_to = (top, 1), top - 1, (top + TESTS - 1, 11)
+    sheet.freeze, sheet.repeated_row, sheet.most_pages = (top, 1), top - 1, 1
+    print_first_rows(sheet.area(top, 0, top + TESTS - 1, 7), TESTS, 11)
 
 
 def write_curves(sheet: Sheet, lives: Sequence[LiveModel]) -> None:

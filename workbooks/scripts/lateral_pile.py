@@ -8,6 +8,7 @@ from plainfit.sheets.engine.book import Formula, Sheet, address, fixed
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import place_charts
 from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.paging import print_first_rows
 from plainfit.sheets.engine.rows import Results
 from plainfit.sheets.engine.saving import save
 from plainfit.sheets.pages.side_by_side import (
@@ -18,7 +19,7 @@ from plainfit.sheets.pages.side_by_side import (
     number_or,
 )
 
-ROWS, POINTS = 30, 21
+ROWS, PRINTED_ROWS, POINTS = 30, 12, 21
 METHODS = ("Broms", "Hansen", "GP", "MARS")
 GUIDE = {
     "Side by side": "the methods that apply to each pile that you type, all in m, kPa and kN.",
@@ -94,7 +95,8 @@ def write_side_by_side(sheet: Sheet, lives: Sequence[LiveModel]) -> None:
     sheet.paragraph(1, WARNING, 16, styles.WARNING)
     about = (
         "Type in the yellow cells. A capacity needs the pile's yield moment. Without one, the "
-        "sheet gives only what the soil could carry, by Broms, and the moment that this needs."
+        "sheet gives only what the soil could carry, by Broms, and the moment that this needs. "
+        f"The first {PRINTED_ROWS} rows print, until you set a larger print area."
     )
     top = sheet.paragraph(2, about, 16, styles.NOTE) + 1
     words = styles.HEADING | {"indent": 1}
@@ -122,7 +124,8 @@ def write_side_by_side(sheet: Sheet, lives: Sequence[LiveModel]) -> None:
         sheet.write(row, 15, Formula(worse), SMALL_STATUS)
     sheet.heights |= dict.fromkeys(range(top, top + ROWS), 46)  # room for any status
     sheet.colour_verdicts(sheet.area(top, 11, top + ROWS - 1, 15))
-    sheet.freeze, sheet.repeated_row, sheet.print_to = (top, 1), top - 1, (top + ROWS - 1, 15)
+    sheet.freeze, sheet.repeated_row = (top, 1), top - 1
+    print_first_rows(sheet.area(top, 0, top + ROWS - 1, 5), PRINTED_ROWS, 15)
 
 
 def write_curves(sheet: Sheet, lives: Sequence[LiveModel]) -> None:

@@ -19,9 +19,10 @@ from plainfit.expression import (
     Symbol,
     call,
     evaluate,
+    format_number,
     walk,
 )
-from plainfit.measures import TARGETS, Target
+from plainfit.measures import MEASURES, TARGETS, Target
 from plainfit.model.binder import Binder, unusable
 from plainfit.model.checks import (
     OK,
@@ -34,7 +35,9 @@ from plainfit.model.checks import (
 )
 from plainfit.model.consistency import check_consistent
 from plainfit.model.parts import Example, Input, Output, Provenance, Step, steps_for
+from plainfit.typesetting import LatexPrinter, escaped, markdown
 
+_SHOWN_SCORES = ("r2", "rmse", "mae", "log_loss", "auc", "accuracy")
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -70,6 +73,39 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model {self.signature}>"
+
+    def _repr_markdown_(self) -> str:
+        """How a notebook shows it: the equation typeset, a key of its symbols, and its scores."""
+        quantities = (q for q in (self.output, *self.inputs) if q.heading != q.symbol)
+        key = "; ".join(f"`{q.symbol}`: {markdown(q.heading)}" for q in quantities)
+        parts = [
+            f"`{self.signature}`",
+            f"$$\n{self.latex}\n$$",
+            key,
+            *map(markdown, self._scores()),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+    def _repr_latex_(self) -> str:
+        """For a notebook that is exported to LaTeX."""
+        return "\n\n".join([f"$$\n{self.latex}\n$$", *map(escaped, self._scores())])
+
+    def _scores(self) -> Iterator[str]:
+        source, scale = self.provenance, self.target.describe(self.output.heading)
+        for part, scores in {
+            "Held out": source.held_out_scores,
+            "Training": source.training_scores,
+        }.items():
+            known = ((MEASURES[key], scores.get(key)) for key in _SHOWN_SCORES if key in scores)
+            shown = [f"{name} {format_number(v, 3)}" for name, v in known if v is not None]
+            if shown:
+                yield f"{part}, on {scale}: {'; '.join(shown)}."
+
+    @property
+    def latex(self) -> str:
+        """The equation as mathematics, without the workings of its interval and its checks."""
+        printer = LatexPrinter([*(i.symbol for i in self.inputs), *(s.name for s in self.steps)])
+        return printer.equations((step.name, step.expression) for step in self.equation)
 
     @property
     def signature(self) -> str:

@@ -7,13 +7,9 @@ from plainfit.expression import Node, Number
 from plainfit.expression.text import TextPrinter
 from plainfit.model import Input, Model, Step
 from plainfit.printing.summary import source_rows
+from plainfit.typesetting import one_line as one_line
 
 VALUE, RAW, STATUS = "", "raw", "status"
-
-
-def one_line(text: str) -> str:
-    """`text` with nothing in it that could end a comment."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def function_name(model: Model, part: str) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from plainfit.assessment.explanation.curves import typical_row
-from plainfit.expression import Floats, evaluate, format_number
+from plainfit.expression import Call, Floats, evaluate, format_number, walk
 from plainfit.model import Input, Model
 from plainfit.model.terms import weighted_sum
 
@@ -52,7 +52,7 @@ def shown_cases(model: Model) -> list[Case]:
 
 
 def checking_cases(model: Model) -> Floats:
-    """The worked examples, and enough other cases that every term counts in at least one."""
+    """The worked examples, and enough other cases that every term and hinge counts in one."""
     examples = [model.matrix([example.inputs])[0] for example in model.examples]
     candidates = _candidates(model)
     if model.tables:
@@ -63,8 +63,14 @@ def checking_cases(model: Model) -> Floats:
     usable = np.flatnonzero(np.isfinite(steps).all(axis=0))
     chosen = {*usable[usable < len(examples)], *usable[:: max(1, len(usable) // _SPREAD_CASES)]}
     total = weighted_sum(model)
-    for _, term in total.terms if total and len(usable) else ():
-        size = np.abs(evaluate(term, values))
+    parts = (part for step in model.equation for part in walk(step.expression))
+    products = (p for p in parts if isinstance(p, Call) and p.op in ("mul", "max"))
+    terms = [
+        *(term for _, term in (total.terms if total else ())),
+        *(() if model.tables else products),
+    ]
+    for term in terms if len(usable) else ():
+        size = np.nan_to_num(np.abs(evaluate(term, values)))
         if size[list(chosen)].max() < size[usable].max() / 100:
             chosen.add(usable[size[usable].argmax()])
     return rows[sorted(chosen)]

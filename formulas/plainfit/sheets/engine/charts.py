@@ -29,6 +29,7 @@ class Series:
     y: Cells
     look: Literal["points", "rings", "line", "dashed", "line and points"] = "points"
     colour: str = ""  # by default, the next of the palette
+    lengths: Cells | None = None  # each point is instead the start of a broad band along y
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Chart:
     y: Axis = field(default_factory=Axis)
     kind: Literal["scatter", "bar", "column"] = "scatter"
     size: tuple[int, int] = (480, 320)  # pixels
+    frame: tuple[float, float, float, float] | None = None  # the plot's x, y, width, height: 0 to 1
 
     @property
     def rows(self) -> int:
@@ -95,6 +97,14 @@ def _series_options(chart: Chart, index: int) -> dict[str, Any]:
     }
     if chart.kind != "scatter":
         return options | {"fill": {"color": colour}, "gap": 60}
+    if series.lengths:
+        band = {"type": "custom", "direction": "plus", "end_style": 0}
+        return options | {
+            "line": {"none": True},
+            "marker": {"type": "none"},
+            "y_error_bars": band
+            | {"plus_values": f"={series.lengths}", "line": {"color": colour, "width": 45}},
+        }
     dashed = series.look == "dashed"
     line = {
         "color": colour,
@@ -127,5 +137,8 @@ def native_chart(workbook: Any, chart: Chart) -> Any:
     native.set_legend(legend if len(chart.series) - len(unnamed) > 1 else {"none": True})
     native.set_size({"width": chart.size[0], "height": chart.size[1]})
     native.set_chartarea({"border": {"color": RULE}})
+    if chart.frame:
+        frame = dict(zip(("x", "y", "width", "height"), chart.frame, strict=True))
+        native.set_plotarea({"layout": frame})
     native.show_na_as_empty_cell()
     return native

@@ -49,27 +49,43 @@ def write_figures(charts: Sequence[Chart], folder: Path, suffix: str) -> list[Pa
 
 def draw(chart: Chart, suffix: str) -> bytes:
     from matplotlib import rc_context
-    from matplotlib.figure import Figure
 
     file = io.BytesIO()
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("once", "Glyph .* missing")
-        width, height = (pixels / _PIXELS_AN_INCH for pixels in chart.size)
-        figure = Figure((width, height), layout="constrained")
-        axes = figure.subplots()
-        marks = (_scatter if chart.kind == "scatter" else _bars)(axes, chart)
-        across, up = (chart.y, chart.x) if chart.kind == "bar" else (chart.x, chart.y)
-        _set_axis(axes, "x", across)
-        _set_axis(axes, "y", up)
-        axes.set_title(chart.title, fontweight="bold")
-        axes.grid(axis="y" if chart.kind == "column" else "both", color="#E7E7E7", linewidth=0.5)
-        named = {s.name: mark for s, mark in zip(chart.series, marks, strict=True) if s.name}
-        if len(named) > 1:
-            columns = max(1, int(13 * width) // (max(map(len, named)) + 6))
-            place: Any = "outside lower center"
-            figure.legend(named.values(), named, loc=place, ncols=columns, frameon=False)
-        figure.savefig(file, format=suffix, dpi=_PRINT_RESOLUTION)
+        figure_of([chart]).savefig(file, format=suffix, dpi=_PRINT_RESOLUTION)
     return file.getvalue()
+
+
+def figure_of(charts: Sequence[Chart], across: int = 1) -> Any:
+    """A matplotlib Figure of the charts, in rows of `across`, each the size of the first."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    across = min(across, len(charts))
+    down = -(-len(charts) // across)
+    width, height = (pixels / _PIXELS_AN_INCH for pixels in charts[0].size)
+    with rc_context(_STYLE):
+        figure = Figure((across * width, down * height), layout="constrained")
+        panels = figure.subfigures(down, across, squeeze=False).ravel()
+        for panel, chart in zip(panels, charts, strict=False):
+            _draw_on(panel, chart, width)
+    return figure
+
+
+def _draw_on(panel: Any, chart: Chart, inches: float) -> None:
+    axes = panel.subplots()
+    marks = (_scatter if chart.kind == "scatter" else _bars)(axes, chart)
+    across, up = (chart.y, chart.x) if chart.kind == "bar" else (chart.x, chart.y)
+    _set_axis(axes, "x", across)
+    _set_axis(axes, "y", up)
+    axes.set_title(chart.title, fontweight="bold")
+    axes.grid(axis="y" if chart.kind == "column" else "both", color="#E7E7E7", linewidth=0.5)
+    named = {s.name: mark for s, mark in zip(chart.series, marks, strict=True) if s.name}
+    if len(named) > 1:
+        columns = max(1, int(13 * inches) // (max(map(len, named)) + 6))
+        place = "outside lower center"
+        panel.legend(named.values(), named, loc=place, ncols=columns, frameon=False)
 
 
 def _numbers(area: Cells) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from plainfit.assessment.explanation.curves import is_skewed
 from plainfit.expression import Floats, format_number
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import DEFAULT_WIDTH, Area, Book, Formula, Sheet, Value
+from plainfit.sheets.engine.book import DEFAULT_WIDTH, Area, Book, Formula, Sheet, Value, address
 from plainfit.sheets.engine.charts import PIXELS_IN_A_ROW, Axis, Chart
 from plainfit.sheets.engine.styles import Style
 
@@ -45,6 +45,16 @@ def column_width(heading: str, cells: Iterable[Value]) -> float:
 def heading_width(heading: str) -> float:
     """A column width at which no ordinary word of the heading is broken."""
     return min(30, max([DEFAULT_WIDTH, *(2 + len(word) for word in heading.split())]))
+
+
+def show_five_digits(area: Area) -> None:
+    """Whatever size its numbers come to have. One number format can tell only three sizes apart."""
+    size = f"ABS({address(area.first_row, area.first_column)})"
+    formats = {f"{size}=0": "0", f"OR({size}<0.0001,{size}>=1E+9)": "0.000E+00"}
+    formats |= {f"{size}<1E{power:+}": "0." + "0" * (5 - power) for power in range(-3, 5)}
+    for test, shown in (formats | {f"{size}<1E+9": "0"}).items():
+        rule = {"type": "formula", "criteria": f"={test}", "stop_if_true": True}
+        area.sheet.conditional_formats.append((area, rule | {"format": {"num_format": shown}}))
 
 
 class ChartData:

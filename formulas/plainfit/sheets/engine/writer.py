@@ -135,7 +135,7 @@ def _fitted_heights(sheet: Sheet) -> dict[int, float]:
             characters = max(1, int(width * (0.95 if monospaced else 1.12)))
             if len(cell.value) > characters or "\n" in cell.value:
                 lines = sum(len(textwrap.wrap(s, characters)) or 1 for s in cell.value.split("\n"))
-                lines += bool(cell.formula and cell.span == 1)  # a status may grow
+                lines += bool(cell.formula and cell.span == 1 and not monospaced)  # a status grows
                 heights[row] = min(_MAX_ROW_HEIGHT, max(heights.get(row, 0), 13.0 * lines + 2))
     return heights
 

@@ -9,6 +9,7 @@ from plainfit.model.parts import Quantity
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import PASS, Formula, Sheet, address
 from plainfit.sheets.engine.live import LiveModel
+from plainfit.sheets.engine.paging import print_first_rows
 from plainfit.sheets.engine.rows import RowCalculation, entry_style
 
 _PRINTED_ROWS = 25  # one page, where every row would be many blank ones
@@ -30,11 +31,11 @@ def write_calculate(sheet: Sheet, live: LiveModel, rows: int) -> None:
     sheet.landscape = True
     sheet.set_widths([*heading_widths([*inputs, *outputs]), 78])
     about = (
-        "Type or paste inputs into the yellow cells, one case a row; the first rows are examples. "
+        "Type or paste inputs under the headings, one case a row; the first rows are examples. "
         "The grey columns to the right hold the working. For more rows, copy a whole row down."
     )
     if rows > _PRINTED_ROWS:
-        about += f" Only the first {_PRINTED_ROWS} rows print, until you set a larger print area."
+        about += f" The first {_PRINTED_ROWS} rows print, until you set a larger print area."
     top = sheet.title(f"Calculate {model.name}", about, status_column + 1) + 1
     sheet.write_row(top - 1, [item.heading for item in (*inputs, *outputs)], styles.NUMBER_HEADING)
     sheet.write(top - 1, status_column, "Status", styles.HEADING | {"indent": 1})
@@ -57,7 +58,9 @@ def write_calculate(sheet: Sheet, live: LiveModel, rows: int) -> None:
             sheet.choices.append((sheet.column(column, top, rows), item.categories))
     sheet.colour_verdicts(sheet.column(status_column, top, rows))
     sheet.freeze, sheet.repeated_row = (top, 0), top - 1
-    sheet.print_to = (top + min(rows, _PRINTED_ROWS) - 1, status_column)
+    print_first_rows(
+        sheet.area(top, 0, top + rows - 1, len(inputs) - 1), _PRINTED_ROWS, status_column
+    )
 
 
 def show_failure(sheet: Sheet, verdict: str) -> None:

@@ -1,11 +1,19 @@
 """Why a model answers as it does: importance, the ANOVA decomposition and response curves."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from plainfit.assessment.explanation import anova
-from plainfit.assessment.explanation.curves import sensitivity, sweep_values, swept, typical_row
+from plainfit.assessment.explanation.curves import (
+    has_log_scale,
+    sensitivity,
+    sweep_values,
+    swept,
+    typical_row,
+)
 from plainfit.assessment.explanation.importance import (
     MEANINGS,
     PERMUTATION,
@@ -21,6 +29,7 @@ from plainfit.sheets.engine.book import Book, Sheet
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import (
     ChartData,
+    axis_for,
     heading_width,
     place_charts,
     spanning,
@@ -29,6 +38,7 @@ from plainfit.sheets.engine.layout import (
 
 Importances = Mapping[str, Mapping[str, float]]  # by method or model, then by symbol
 CHART_SIZE, WIDE = (480, 320), (970, 420)  # the second leaves room for a long legend
+_SMALL, _MOST_IN_THREES = (325, 240), 12
 SPAN = 11
 _MOST_BARS = 15
 _FEW_SERIES = 4
@@ -53,21 +63,27 @@ def write_explanation(book: Book, model: Model, dataset: Dataset) -> None:
         row = sheet.paragraph(row, anova.MEANING, SPAN, styles.NOTE)
         row = write_effects(sheet, row, effects) + 1
     row = sheet.section(row, "Importance and response curves")
-    row = sheet.paragraph(row, held_values(model.inputs), SPAN, styles.NOTE)
+    dashed = [o.title for o in model.other_outputs if o.name in (LOWER, UPPER)]
+    key = f" Dashed lines: {' and '.join(dashed).lower()}." if dashed else ""
+    row = sheet.paragraph(row, held_values(model.inputs) + key, SPAN, styles.NOTE)
     charts = [importance_chart(data, "Importance", model.inputs, importances)]
     for item in leading(model.inputs, [importances[PERMUTATION]], MOST_CURVES):
-        charts.append(_own_curve(data, model, item))
-    place_charts(sheet, row, charts)
+        charts.append(own_curve(data, model, item))
+    sheet.most_pages = 1
+    across = 3 if len(charts) <= _MOST_IN_THREES else 4
+    place_charts(sheet, row, [replace(chart, size=_SMALL) for chart in charts], across)
 
 
-def _own_curve(data: ChartData, model: Model, item: Input) -> Chart:
+def own_curve(data: ChartData, model: Model, item: Input) -> Chart:
     rows = swept(typical_row(model), model.inputs.index(item), sweep_values(item))
     result = model.assess(rows)
     bounds = {
         o.title: result.others[o.name] for o in model.other_outputs if o.name in (LOWER, UPPER)
     }
     responses, log = {model.name: result.raw}, model.target.proportional
-    return curve_chart(data, item, model.output, responses, bounds=bounds, log=log)
+    chart = curve_chart(data, item, model.output, responses, bounds=bounds, log=log)
+    # The sheet says once what the lines are, where a legend on each small chart would crowd it.
+    return replace(chart, series=[replace(series, name="") for series in chart.series])
 
 
 def held_values(inputs: Sequence[Input]) -> str:
@@ -167,14 +183,12 @@ def curve_chart(
     for name, values in () if item.categories else (bounds or {}).items():
         series.append(Series(name, x, data.add(name, values), "dashed", styles.GREY))
     drawn = np.concatenate([*responses.values(), *(bounds or {}).values()])
-    # On a log scale, one model that runs away does not flatten the rest.
-    wide = log and not item.categories and 0 < 10 * np.fmin.reduce(drawn) < np.fmax.reduce(drawn)
-    plain = Axis(target.heading) if item.categories else spanning(target.heading, drawn)
+    across = partial(axis_for, log=True) if has_log_scale(item) else spanning
     return Chart(
         title=f"Response to {item.title}",
         series=series,
-        x=Axis(item.heading) if item.categories else spanning(item.heading, sweep_values(item)),
-        y=Axis(target.heading, log=True) if wide else plain,
+        x=Axis(item.heading) if item.categories else across(item.heading, sweep_values(item)),
+        y=Axis(target.heading) if item.categories else axis_for(target.heading, drawn, log=log),
         kind="column" if item.categories else "scatter",
         size=WIDE if len(responses) > _FEW_SERIES else CHART_SIZE,
     )

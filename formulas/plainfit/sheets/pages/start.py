@@ -10,11 +10,13 @@ from plainfit.printing import summary
 from plainfit.printing.excel.lambdas import function_purposes
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Formula, Sheet, Value
+from plainfit.sheets.engine.paging import write_job
 from plainfit.sheets.engine.styles import Style
 from plainfit.version import __version__
 
 COLUMNS = 5
-_WIDTHS = (24, 26, 11, 16, 30)
+_WIDTHS = (28, 28, 11, 18, 32)
+_ROWS_A_PAGE = 66
 _LONGEST_FORMULA = 1_500  # what one row of the sheet can show
 _WHERE_FUNCTIONS_WORK = (
     "Typing these functions needs Excel 365, 2024 or Excel for the web. The sheets themselves use "
@@ -29,9 +31,11 @@ def write_start(sheet: Sheet, models: Sequence[Model], verdict: str, guide: Sequ
     sheet.set_widths(_WIDTHS)
     single = models[0] if len(models) == 1 else None
     row = sheet.title(sheet.book.title, single.description if single else "", COLUMNS)
-    row = write_verdict(sheet, row, verdict)
+    row = write_sign_off(sheet, write_verdict(sheet, write_job(sheet, row), verdict))
     if single:
         row = write_description(sheet, row, single)
+        # The rest is for the screen.
+        sheet.print_to, sheet.most_pages = (row - 1, COLUMNS - 1), -(-row // _ROWS_A_PAGE)
     else:
         row = sheet.section(row, "Functions")
         for model in models:
@@ -39,11 +43,9 @@ def write_start(sheet: Sheet, models: Sequence[Model], verdict: str, guide: Sequ
             row = sheet.paragraph(
                 row, model.description or model.output.heading, COLUMNS, styles.TEXT
             )
-    sheet.page_breaks += [row] if single else []  # so that the sign-off is never cut in two
     row = sheet.section(row, "Using this workbook")
     for line in (*guide, _WHERE_FUNCTIONS_WORK):
         row = sheet.paragraph(row, line, COLUMNS)
-    row = write_sign_off(sheet, row)
     for model in () if single else models:
         sheet.page_breaks.append(row)
         sheet.write(row, 0, model.name, styles.TITLE)

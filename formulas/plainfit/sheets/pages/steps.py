@@ -1,34 +1,42 @@
-"""The Audit sheet: one case, one row per step, adding up to the result."""
+"""The Audit sheet: one case, one row per step, term and factor, leading to the result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from plainfit.assessment.explanation.cases import Case, shown_cases
-from plainfit.expression import Node, Number, Symbol, add, to_text
-from plainfit.model import Step
-from plainfit.model.terms import WeightedSum, weighted_sum
+from plainfit.expression import Number, Symbol, symbols_in
+from plainfit.model import Step, steps_for
 from plainfit.printing.excel.splitting import split
 from plainfit.printing.excel.status import INPUT_CHECK, input_check_steps, status_steps
 from plainfit.printing.wording import function_name
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import Formula, Sheet, address, fixed
+from plainfit.sheets.engine.book import Formula, Sheet, fixed
+from plainfit.sheets.engine.layout import show_five_digits
 from plainfit.sheets.engine.live import LiveModel
-from plainfit.sheets.engine.rows import Results, entry_style, guarded, step_title
+from plainfit.sheets.engine.rows import Results, entry_style, guarded
+from plainfit.sheets.pages.outline import Line, Outline
+from plainfit.sheets.pages.substitution import gathered, number_text, substituted
 
-SYMBOL, MEANING, FORMULA, VALUE, UNIT, COEFFICIENT, CONTRIBUTION = range(7)
-_HEADINGS = ("Symbol", "Meaning", "Formula", "Value", "Unit", "Coefficient", "Contribution")
-_ABOUT = (
-    "One case, step by step. Change the blue inputs, and follow any number with Formulas > Trace "
-    "Precedents."
+SYMBOL, MEANING, FORMULA, VALUE, UNIT, COEFFICIENT, CONTRIBUTION, CONSTANT = range(8)
+_HEADINGS = (
+    *("Symbol", "Meaning", "Formula, then with the numbers", "Value", "Unit"),
+    *("Coefficient", "Contribution", "Exponent, knot or constant"),
 )
-_ABOUT_COEFFICIENTS = " The other sheets read their coefficients from this one."
-_UNIT = styles.STATUS
+# Beside the page, each of these columns has a copy as text, for the formulas with numbers.
+_AS_TEXT = {VALUE: 9, CONTRIBUTION: 10, CONSTANT: 11}
+_ABOUT = (
+    "One case, step by step: change the blue inputs. The other sheets read their coefficients and "
+    "constants from this one. Numbers are shown rounded, and calculated in full."
+)
 _STATUS_HEIGHT = 54  # merged cells do not grow when a long refusal appears
+_TYPED_DIGITS, _DIGITS = 12, 5
+_ROWS_A_PAGE = 60
+_NESTED = styles.WORKING | {"italic": True}  # a contribution to a sum inside the equation
 
 
 @dataclass(frozen=True)
 class StepCells:
-    """`live` reads its coefficients from the sheet. The rest are references into it."""
+    """`live` reads its constants from the sheet. The rest are references into it."""
 
     live: LiveModel
     arguments: list[str]
@@ -41,134 +49,149 @@ def write_steps_sheet(sheet: Sheet, live: LiveModel, case: Case | None = None) -
 
 class _StepsWriter:
     def __init__(self, sheet: Sheet, live: LiveModel) -> None:
-        self.sheet, self.live, self.model = sheet, live, live.model
-        self.total = weighted_sum(live.model)
-        self.cells: dict[str, str] = {}
-        self.rows: dict[str, int] = {}
+        self.sheet, self.model, self.outline = sheet, live.model, Outline(live.model)
+        self.cells: dict[str, str] = {}  # of every input, step, contribution and constant
+        self.texts: dict[str, str] = {}
         self.printer = live.printer({})
         self.printer.references = self.cells
         self.row = 0
 
     def write(self, case: Case) -> StepCells:
         sheet, model = self.sheet, self.model
-        sheet.landscape = True
-        longest = max(len(part) for part in (*(s.name for s in model.steps), model.output.symbol))
-        longest = max(longest, *(len(item.symbol) for item in model.inputs))
-        sheet.set_widths([max(12, longest + 3), 38, 58, 13, 9, 19, 14])
-        about = _ABOUT + (_ABOUT_COEFFICIENTS if self.total else "")
-        self.row = sheet.title(f"Audit of {model.name}", about, len(_HEADINGS))
+        self.write_headings()
+        self.write_inputs(case)
+        first = self.row = sheet.section(self.row, "Equation")
+        for line in self.outline.lines:
+            self.write_line(line)
+        result_row = sheet.section(self.row, "Result")
+        self.row = result_row + 2 + len(model.other_outputs)
+        others = steps_for(model.steps, (output.symbol for output in model.other_outputs))
+        self.write_workings("Working of the other outputs", others)
+        sheet.print_to = (self.row - 1, CONSTANT)
+        sheet.most_pages = -(-self.row // _ROWS_A_PAGE)
+        checks = [*model.steps, *status_steps(model)]
+        self.write_workings("Working of the checks (not printed)", checks)
+        for column in (VALUE, CONTRIBUTION):
+            show_five_digits(sheet.column(column, first, self.row - first))
+        self.write_results(result_row)
+        at = {name: sheet.prefix + cell for name, cell in self.cells.items()}
+        constants = {name: name for name in self.outline.constants} | self.outline.named_constants
+        live = LiveModel(model, self.outline.steps, {k: at[v] for k, v in constants.items()})
+        return StepCells(live, [at[item.symbol] for item in model.inputs], at[model.output.symbol])
+
+    def write_headings(self) -> None:
+        sheet, model = self.sheet, self.model
+        names = [*(item.symbol for item in model.inputs), *(step.name for step in model.steps)]
+        sheet.set_widths([min(20, max(8, *map(len, names)) + 1), 27, 46, 10, 7, 10.5, 11, 10.5, 3])
+        row = sheet.title(f"Audit of {model.name}", _ABOUT, len(_HEADINGS))
         for column, heading in enumerate(_HEADINGS):
             look = styles.HEADING | {"indent": 1} if column == UNIT else styles.HEADING
-            numeric = column in (VALUE, COEFFICIENT, CONTRIBUTION)
-            sheet.write(self.row, column, heading, styles.NUMBER_HEADING if numeric else look)
-        sheet.freeze, sheet.repeated_row = (self.row + 1, 0), self.row
-        self.row += 1
-        self.write_inputs(case)
-        self.row = sheet.section(self.row, "Equation")
-        live = self.write_equation()
-        result_row = sheet.section(self.row, "Result")
-        self.row = sheet.section(
-            result_row + 2 + len(model.other_outputs), "Other outputs and checks"
-        )
-        in_equation = {step.name for step in model.equation}
-        rest = [step for step in model.steps if step.name not in in_equation]
-        self.write_steps(split([*rest, *status_steps(model)]))
-        self.write_results(result_row)
-        arguments = [sheet.reference(self.rows[item.symbol], VALUE) for item in model.inputs]
-        return StepCells(live, arguments, sheet.reference(self.rows[model.output.symbol], VALUE))
+            numeric = column >= VALUE and column != UNIT
+            sheet.write(row, column, heading, styles.NUMBER_HEADING if numeric else look)
+        for column, beside in _AS_TEXT.items():
+            heading = "Constant" if column == CONSTANT else _HEADINGS[column]
+            sheet.write(row, beside, f"{heading} as text", styles.WORKING_HEADING)
+        sheet.freeze, sheet.repeated_row, self.row = (row + 1, 0), row, row + 1
 
-    def line(self, name: str, symbol: str, meaning: str, formula: str, unit: str = "") -> int:
-        """The words of the next row, which will hold the value of `name`."""
+    def words(self, symbol: str, meaning: str, formula: str | Formula, unit: str = "") -> int:
+        """Start the next row."""
         row, self.row = self.row, self.row + 1
-        self.sheet.write_row(row, [symbol, meaning, formula, None, None, None, None], styles.TEXT)
+        self.sheet.write_row(row, [None, meaning, *[None] * (CONSTANT - MEANING)], styles.TEXT)
         self.sheet.write(row, SYMBOL, symbol, styles.LABEL)
         self.sheet.write(row, FORMULA, formula, styles.CODE)
-        self.sheet.write(row, UNIT, unit, _UNIT)
-        self.cells[name], self.rows[name] = fixed(row, VALUE), row
+        self.sheet.write(row, UNIT, unit, styles.STATUS)
         return row
 
+    def name(self, name: str, row: int, column: int, digits: int = _DIGITS) -> None:
+        """Let later formulas read this cell, as a number and as text."""
+        cell = self.cells[name] = fixed(row, column)
+        text = number_text(cell, digits, bracketed=column != CONTRIBUTION)
+        self.texts[name] = self.sheet.write(row, _AS_TEXT[column], text, styles.WORKING)
+
     def write_inputs(self, case: Case) -> None:
-        self.row = self.sheet.section(self.row, "Inputs")
+        sheet = self.sheet
+        self.row = sheet.section(self.row, "Inputs")
         for item, value in zip(self.model.inputs, case, strict=True):
-            domain = item.domain + ("; optional" if item.optional else "")
-            row = self.line(item.symbol, item.symbol, item.title, "", item.unit)
-            self.sheet.write(row, FORMULA, domain, styles.TEXT)
-            self.sheet.entry(row, VALUE, value, entry_style(item))
+            row = self.words(item.symbol, item.title, "", item.unit)
+            sheet.write(row, FORMULA, item.domain + "; optional" * item.optional, styles.TEXT)
+            cell = sheet.entry(row, VALUE, value, entry_style(item))
+            self.name(item.symbol, row, VALUE, _TYPED_DIGITS)
             if item.categories:
-                self.sheet.choices.append((self.sheet.column(VALUE, row, 1), item.categories))
-        self.write_steps(split(input_check_steps(self.model, in_lambda=False)))
+                sheet.choices.append((sheet.column(VALUE, row, 1), item.categories))
+                sheet.write(
+                    row, _AS_TEXT[VALUE], Formula(f'""""&TRIM({cell})&""""'), styles.WORKING
+                )
+        self.write_steps(input_check_steps(self.model, in_lambda=False))
 
-    def write_steps(self, steps: Sequence[Step]) -> None:
-        for step in steps:
-            text = self.printer(step.expression)
-            if not step.name.startswith(INPUT_CHECK):
-                text = guarded(text, self.cells[INPUT_CHECK])
+    def formula(self, step: Step) -> Formula:
+        text = self.printer(step.expression)
+        is_gate = step.name.startswith(INPUT_CHECK)
+        return Formula(text if is_gate else guarded(text, self.cells[INPUT_CHECK]))
+
+    def write_steps(self, steps: Sequence[Step], digits: int = _DIGITS) -> None:
+        for step in split(steps):
             if step.name.startswith("@"):
-                self.write_words(self.line(step.name, "", step.meaning, ""), Formula(text))
+                row = self.words("", step.meaning, "")
+                self.write_text(row, self.formula(step))
+                self.cells[step.name] = fixed(row, VALUE)
                 continue
-            written = to_text(step.expression).replace("@part_", "_part_")
-            symbol = step_title(replace(step, unit=""))
-            row = self.line(step.name, symbol, step.meaning, written, step.unit)
-            self.sheet.write(row, VALUE, Formula(text))
+            written = substituted(step.expression, self.outline.constants, self.texts)
+            row = self.words(
+                step.name.replace("@part_", ", part "), step.meaning, written, step.unit
+            )
+            self.sheet.write(row, VALUE, self.formula(step), styles.NUMBER | styles.ANY_SIZE)
+            self.name(step.name, row, VALUE, digits)
 
-    def write_words(self, row: int, formula: Formula) -> None:
+    def write_text(self, row: int, formula: Formula) -> None:
         """Text gets the width of the columns from the value on."""
-        for column in range(VALUE + 1, CONTRIBUTION + 1):
+        for column in range(VALUE + 1, CONSTANT + 1):
             del self.sheet.cells[row, column]
-        self.sheet.write(row, VALUE, formula, styles.STATUS, span=CONTRIBUTION - VALUE + 1)
+        self.sheet.write(row, VALUE, formula, styles.STATUS, span=CONSTANT - VALUE + 1)
 
-    def write_equation(self) -> LiveModel:
-        live = self.live
-        for step in self.model.equation:
-            if self.total and step.name == self.total.step:
-                live = self.write_sum(step, self.total)
-            else:
-                self.write_steps(split([step]))
-        return live
+    def write_line(self, line: Line) -> None:
+        sheet, step, constants = self.sheet, line.step, self.outline.constants
+        row = self.row + len(split([step])) - 1
+        if line.constant:
+            self.name(line.constant, row, CONSTANT, _TYPED_DIGITS)
+        self.write_steps(
+            [step], _TYPED_DIGITS if step.expression == Symbol(line.constant) else _DIGITS
+        )
+        if line.constant:
+            sheet.write(row, CONSTANT, constants[line.constant])
+        if line.total:
+            shares = [self.texts[name] for name in symbols_in(step.expression)]
+            sheet.write(row, FORMULA, gathered(line.total, shares), styles.CODE)
+        if line.coefficient:
+            self.cells[line.coefficient] = fixed(row, COEFFICIENT)
+            sheet.write(row, COEFFICIENT, constants[line.coefficient])
+        if line.contribution:
+            look = (styles.NUMBER if line.is_main else _NESTED) | styles.ANY_SIZE
+            sheet.write(row, CONTRIBUTION, self.formula(Step("", line.contribution)), look)
+            self.name(line.share, row, CONTRIBUTION)
+        if not line.is_own:
+            sheet.cells[row, SYMBOL].style = styles.TEXT | {"indent": 1}
+        if step.expression == Number(1) and not line.is_own:
+            sheet.write_row(row, [None, step.meaning, None], styles.TEXT)
+        if line.total and step.name == self.outline.main.name:
+            total = styles.NUMBER | styles.ANY_SIZE | {"bold": True, "top": 1}
+            sheet.cells[row, VALUE].style = total
+            sheet.write(row, CONTRIBUTION, Formula(self.cells[step.name]), total)
 
-    def write_sum(self, step: Step, total: WeightedSum) -> LiveModel:
-        sheet, gate = self.sheet, self.cells[INPUT_CHECK]
-        free = {earlier.name for earlier in self.model.equation}
-        weights: dict[str, str] = {}
-        terms: list[Node] = []
-        rows = []
-        for number, (coefficient, factor) in enumerate(total.terms, 1):
-            if isinstance(factor, Symbol) and factor.name in free:
-                free.remove(factor.name)
-                row = self.rows[factor.name]
-            else:
-                row = self.write_term(f"term_{number}@{step.name}", factor)
-            weight = Symbol(f"@coefficient_{number}")
-            weights[weight.name] = sheet.reference(row, COEFFICIENT)
-            terms.append(weight if factor == Number(1) else weight * factor)
-            product = f"{sheet.write(row, COEFFICIENT, coefficient)}*{address(row, VALUE)}"
-            sheet.write(row, CONTRIBUTION, Formula(guarded(product, gate)))
-            rows.append(row)
-        row = self.line(step.name, step.name, step.meaning, "sum of the contributions", step.unit)
-        summed = f"SUM({address(min(rows), CONTRIBUTION)}:{address(max(rows), CONTRIBUTION)})"
-        subtotal = styles.NUMBER | {"bold": True, "top": 1}
-        contributions = sheet.write(row, CONTRIBUTION, Formula(guarded(summed, gate)), subtotal)
-        sheet.write(row, VALUE, Formula(contributions), subtotal)
-        steps = (replace(s, expression=add(*terms)) if s is step else s for s in self.model.steps)
-        return LiveModel(self.model, tuple(steps), weights)
-
-    def write_term(self, name: str, factor: Node) -> int:
-        """A term that is not a step of its own."""
-        meaning = "Constant" if factor == Number(1) else "Term of the sum"
-        self.write_steps(split([Step(name, factor, meaning)]))
-        self.sheet.write(self.rows[name], SYMBOL, "", styles.LABEL)
-        return self.rows[name]
+    def write_workings(self, title: str, steps: Sequence[Step]) -> None:
+        """Those of the steps that have no row yet, apart from the equation."""
+        if rest := [step for step in steps if step.name not in self.cells]:
+            self.row = self.sheet.section(self.row, title)
+            self.write_steps(rest)
 
     def write_results(self, first_row: int) -> None:
-        model, results = self.model, Results(dict(self.cells), self.model)
+        model, results = self.model, Results(self.cells, self.model)
         self.row = first_row
         for output in (model.output, *model.other_outputs):
-            name = function_name(model, output.name)
-            written = f"={name}(...)"
-            row = self.line(f"@{name}", output.symbol, output.title, written, output.unit)
-            look = styles.NUMBER if output.name else styles.RESULT
+            written = f"={function_name(model, output.name)}(...)"
+            row = self.words(output.symbol, output.title, written, output.unit)
+            look = (styles.NUMBER if output.name else styles.RESULT) | styles.ANY_SIZE
             self.sheet.write(row, VALUE, results.value(output.symbol), look)
-        row = self.line("@shown", "Status", "", "")
-        self.write_words(row, results.status)
+        row = self.words("Status", "", "")
+        self.write_text(row, results.status)
         self.sheet.heights[row] = _STATUS_HEIGHT
         self.sheet.colour_verdicts(self.sheet.column(VALUE, row, 1))

@@ -1,6 +1,7 @@
 """The charts of a comparison's errors. A model keeps its colour from chart to chart."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle
 from typing import Literal
 
@@ -12,12 +13,12 @@ from plainfit.expression import Floats
 from plainfit.measures import ratios
 from plainfit.measures.scores import lognormal
 from plainfit.sheets.engine.charts import Axis, Chart, Series
-from plainfit.sheets.engine.layout import ChartData, spanning
+from plainfit.sheets.engine.layout import ChartData, axis_for, spanning
 from plainfit.sheets.engine.styles import GREY, PALETTE
 from plainfit.sheets.pages.explain import CHART_SIZE, WIDE
 
 _SMALL = (400, 320)
-_MOST_POINTS = 1000
+_MOST_POINTS, _EXTREMES = 1000, 10
 _RATIO = "Predicted / measured"
 _PART_COLOURS = {TRAIN: PALETTE[0], TEST: PALETTE[1], CROSS_VALIDATION: PALETTE[2]}
 
@@ -31,8 +32,13 @@ def scored_quantity(standings: Standings) -> str:
     return dataset.target.describe(dataset.output.heading)
 
 
-def _thinned(values: Floats) -> Floats:
-    return values[:: max(1, -(-len(values) // _MOST_POINTS))]
+def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Evenly spaced points, and those furthest out: along each axis, and from the diagonal."""
+    kept = set(range(0, len(x), max(1, -(-len(x) // _MOST_POINTS))))
+    for values in (x, y, y - x):
+        order = np.argsort(values).tolist()
+        kept.update(order[:_EXTREMES], order[-_EXTREMES:])
+    return x[sorted(kept)], y[sorted(kept)]
 
 
 def _line(data: ChartData, name: str, x: Floats, y: Floats, colour: str = "") -> Series:
@@ -55,11 +61,10 @@ def error_bars(data: ChartData, standings: Standings) -> Chart:
         for key, part in standings.parts.items()
     ]
     errors = [s["rmse"] for part in standings.parts.values() for s in part.scores.values()]
-    # A model twice as bad as the mean of the data is lost anyway, and must not flatten the rest.
-    highest = 2 * max(float(standings.ranked_on.measured.std()), float(np.median(errors)))
-    title, axis = "RMSE of each model", Axis(f"RMSE of {scored_quantity(standings)}", low=0)
-    if max(errors) > 1.5 * highest:
-        axis = spanning(f"{axis.title}; taller bars are cut", np.array([0, highest]))
+    title, quantity = "RMSE of each model", f"RMSE of {scored_quantity(standings)}"
+    # On a log scale, one model that runs away does not flatten the rest.
+    axis = axis_for(quantity, np.array(errors))
+    axis = axis if axis.log else Axis(quantity, low=0)
     return Chart(title=title, series=series, y=axis, kind="column", size=WIDE)
 
 
@@ -69,22 +74,28 @@ def _shown_parts(standings: Standings, name: str) -> list[Part]:
 
 
 def _points(data: ChartData, label: str, part: Part, x: Floats, y: Floats) -> Series:
-    areas = (data.add(f"{label}, {part.title}: {n}", _thinned(v)) for n, v in (("x", x), ("y", y)))
+    named = zip("xy", _thinned(x, y), strict=True)
+    areas = (data.add(f"{label}, {part.title}: {n}", values) for n, values in named)
     look: Literal["points", "rings"] = "points" if part.key == TRAIN else "rings"
     return Series(part.title, next(areas), next(areas), look, _PART_COLOURS[part.key])
+
+
+def _scored_axis(standings: Standings, title: str, values: Floats) -> Axis:
+    """Values that are logarithms already stay on an even scale."""
+    return (spanning if standings.ranked_on.log else axis_for)(title, values)
 
 
 def agreement(data: ChartData, standings: Standings, name: str) -> Chart:
     parts, title = _shown_parts(standings, name), f"{name}: predicted against measured"
     drawn = np.concatenate([v for part in parts for v in (part.measured, part.predicted[name])])
-    quantity, axis = scored_quantity(standings), spanning("", drawn)
+    quantity, axis = scored_quantity(standings), _scored_axis(standings, "", drawn)
     ends = np.array([drawn.min(), drawn.max()] if axis.low is None else [axis.low, axis.high])
     series = [_points(data, name, part, part.measured, part.predicted[name]) for part in parts]
     series.append(_line(data, "Equal", ends, ends, GREY))
     for label, ratio in (("±20 %", 1.2), ("", 0.8)):
         band = ends + np.log10(ratio) if standings.ranked_on.log else ends * ratio
         series.append(_line(data, label, ends, band))
-    x, y = (Axis(f"{word} {quantity}", axis.low, axis.high) for word in ("Measured", "Predicted"))
+    x, y = (replace(axis, title=f"{word} {quantity}") for word in ("Measured", "Predicted"))
     return Chart(title=title, series=series, x=x, y=y, size=_SMALL)
 
 
@@ -96,7 +107,7 @@ def relative_error(data: ChartData, standings: Standings, name: str) -> Chart:
         ratio = ratios(across, predicted, log=True) if part.log else predicted / across
         series.append(_points(data, f"{name} error", part, across, 100 * (ratio - 1)))
     measured = np.concatenate([part.measured for part in parts])
-    x = spanning(f"Measured {scored_quantity(standings)}", measured)
+    x = _scored_axis(standings, f"Measured {scored_quantity(standings)}", measured)
     y = Axis("(Predicted − measured) / measured, %")
     return Chart(title=f"{name}: relative error", series=series, x=x, y=y, size=_SMALL)
 
@@ -107,9 +118,16 @@ def _ratios(standings: Standings) -> dict[str, Floats]:
 
 
 def _ratio_axis(ratio: Floats) -> Axis:
-    """Holds ±20 % and the bulk of the ratios. One measured near zero must not flatten the rest."""
-    low, high = np.clip(np.percentile(ratio, [1, 99], method="nearest"), -1, 4)
-    return spanning(_RATIO, np.array([min(low, 0.7), max(high, 1.3)]))
+    """Holds ±20 % and every ratio."""
+    return axis_for(_RATIO, np.append(ratio, [0.7, 1.3]), log=True)
+
+
+def _evenly(axis: Axis, low: float, count: int) -> Floats:
+    return (np.geomspace if axis.log else np.linspace)(low, axis.high or 2, count)
+
+
+def _density_axis(axis: Axis) -> Axis:
+    return Axis("Density, per factor of ten" if axis.log else "Density", low=0)
 
 
 def _density(
@@ -118,11 +136,11 @@ def _density(
     fitted = lognormal(ratio)
     if fitted and fitted[0].stdev > 1e-6:
         distribution, share = fitted
-        even = np.linspace(max(axis.low or 0, 0.01), axis.high or 2, 60)
+        even = _evenly(axis, max(axis.low or 0, 0 if axis.log else 0.01), 60)
         peak = np.exp(distribution.mean + distribution.stdev * np.linspace(-3, 3, 25))
         x = np.union1d(even, peak[(peak > even[0]) & (peak < even[-1])])
-        density = share * np.array([distribution.pdf(value) for value in np.log(x)]) / x
-        yield _line(data, name, x, density, colour)
+        density = share * np.array([distribution.pdf(value) for value in np.log(x)])
+        yield _line(data, name, x, density * (np.log(10) if axis.log else 1 / x), colour)
 
 
 def _band(data: ChartData, series: Sequence[Series]) -> list[Series]:
@@ -136,8 +154,8 @@ def histogram(data: ChartData, standings: Standings, name: str) -> Chart:
     ratio = _ratios(standings)[name]
     axis = _ratio_axis(ratio)
     bins = int(np.clip(2 * len(ratio) ** 0.5, 8, 30))
-    counts, edges = np.histogram(ratio, bins, (axis.low or 0, axis.high or 2))
-    heights = counts / (len(ratio) * np.diff(edges))
+    counts, edges = np.histogram(ratio, _evenly(axis, axis.low or 0, bins + 1))
+    heights = counts / (len(ratio) * np.diff(np.log10(edges) if axis.log else edges))
     # Outlines on a scatter chart, because a column chart cannot share its axis with a curve.
     outline = np.column_stack([0 * heights, heights, heights, 0 * heights]).ravel()
     x = np.column_stack([edges[:-1], edges[:-1], edges[1:], edges[1:]]).ravel()
@@ -145,11 +163,9 @@ def histogram(data: ChartData, standings: Standings, name: str) -> Chart:
         _line(data, standings.ranked_on.title, x, outline, _PART_COLOURS[standings.ranked_on.key])
     ]
     series += _density(data, "Lognormal", ratio, axis, "#000000")
-    beyond = len(ratio) - counts.sum()
-    axis = Axis(f"{_RATIO} ({beyond} off the scale)", axis.low, axis.high) if beyond else axis
     series += _band(data, series)
     title = f"{name}: histogram of the ratio"
-    return Chart(title=title, series=series, x=axis, y=Axis("Density", low=0), size=_SMALL)
+    return Chart(title=title, series=series, x=axis, y=_density_axis(axis), size=_SMALL)
 
 
 def ratio_charts(data: ChartData, standings: Standings) -> list[Chart]:
@@ -159,12 +175,12 @@ def ratio_charts(data: ChartData, standings: Standings) -> list[Chart]:
     cumulative, densities = list[Series](), list[Series]()
     for name, ratio in by_name.items():
         probability = 100 * np.arange(1, len(ratio) + 1) / (len(ratio) + 1)  # Eq. 11
-        x, y = _thinned(np.sort(ratio)), _thinned(probability)
+        x, y = _thinned(np.sort(ratio), probability)
         cumulative.append(_line(data, name, x, y, colours[name]))
         densities += _density(data, name, ratio, axis, colours[name])
     charts = [
         ("Cumulative probability", cumulative, Axis("Cumulative probability, %", 0, 100)),
-        ("Lognormal density", [*densities, *_band(data, densities)], Axis("Density", low=0)),
+        ("Lognormal density", [*densities, *_band(data, densities)], _density_axis(axis)),
     ]
     return [
         Chart(title=f"{title} of the ratio", series=series, x=axis, y=y_axis, size=(570, 480))

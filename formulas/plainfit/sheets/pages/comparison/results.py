@@ -144,7 +144,9 @@ def _write_data(sheet: Sheet, comparison: Comparison) -> None:
 
 def _write_errors(sheet: Sheet, standings: Standings, data: ChartData) -> None:
     about = f"The charts of the ratio show the {standings.ranked_on.title.lower()} part."
-    row = sheet.title("Errors", f"{about} A chart draws at most 1,000 rows of a part.", 14)
+    row = sheet.title(
+        "Errors", f"{about} A chart draws 1,000 rows of a part, and its extremes.", 14
+    )
     drawn = [charts.agreement, charts.relative_error]
     if standings.ranked_on.has_ratio.any():
         row = place_charts(sheet, row, charts.ratio_charts(data, standings))

@@ -1,0 +1,70 @@
+"""A model's charts for one figure: its fit to a table, its responses and its front."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plainfit.assessment.explanation.curves import sensitivity, sweep_values
+from plainfit.expression import Floats
+from plainfit.model import Model
+from plainfit.printing.summary import scored_quantity
+from plainfit.sheets.engine.book import Book
+from plainfit.sheets.engine.charts import Axis, Chart, Series
+from plainfit.sheets.engine.layout import ChartData, axis_for
+from plainfit.sheets.engine.styles import GREY
+from plainfit.sheets.pages.explain import MOST_CURVES, leading, own_curve
+
+_SIZE = (340, 290)
+
+
+def overview(model: Model, rows: tuple[Floats, Floats] | None) -> list[Chart]:
+    """`rows` holds the measured and the predicted values of a table."""
+    data = ChartData(Book(model.name))
+    charts = _fit(data, model, *rows) if rows else []
+    charts += [_front(data, model)] if model.provenance.front else []
+    ranged = [item for item in model.inputs if len(sweep_values(item)) > 1]
+    for item in leading(ranged, [sensitivity(model)], MOST_CURVES) if ranged else ():
+        charts.append(own_curve(data, model, item))
+    return [replace(chart, size=_SIZE) for chart in charts]
+
+
+def _fit(data: ChartData, model: Model, measured: Floats, predicted: Floats) -> list[Chart]:
+    target, heading = model.target, model.output.heading
+    both = np.concatenate([measured, predicted])
+    axis = axis_for(f"Predicted {heading}", both, log=target.proportional)
+    ends, fitted = data.add("", [both.min(), both.max()]), data.add("", predicted)
+    agreement = Chart(
+        title="Predicted against measured",
+        series=[Series("", data.add("", measured), fitted), Series("", ends, ends, "dashed", GREY)],
+        x=replace(axis, title=f"Measured {heading}"),
+        y=axis,
+    )
+    scale = target.scaled if target.proportional else np.asarray
+    errors = data.add("", scale(measured) - scale(predicted))
+    residuals = Chart(
+        title="Residuals",
+        series=[Series("", fitted, errors), Series("", ends, data.add("", [0, 0]), "dashed", GREY)],
+        x=axis,
+        y=Axis("log10(measured / predicted)" if target.proportional else "Measured − predicted"),
+    )
+    return [agreement, residuals]
+
+
+def _front(data: ChartData, model: Model) -> Chart:
+    front = model.provenance.front
+    sizes = np.array([point.size for point in front], dtype=float)
+    errors = {
+        "Held out": np.array([point.held_out_scores.get("rmse") for point in front], dtype=float),
+        "Training": np.array([point.rmse for point in front]),
+    }
+    errors = {name: values for name, values in errors.items() if np.isfinite(values).any()}
+    x, chosen = data.add("", sizes), [point.chosen for point in front]
+    series = [Series(name, x, data.add("", values), "line") for name, values in errors.items()]
+    first = next(iter(errors.values()))
+    series.append(Series("Chosen", data.add("", sizes[chosen]), data.add("", first[chosen])))
+    return Chart(
+        title="Size against error",
+        series=series,
+        x=axis_for("Size", sizes),
+        y=axis_for(f"RMSE of {scored_quantity(model)}", np.concatenate(list(errors.values()))),
+    )
