@@ -9,7 +9,7 @@ from suite import fold_numbers, suite_tables  # isort: skip
 
 import numpy as np
 
-from plainfit.fitting.data.dataset import select_dataset
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import fit_validated
 from plainfit.model import LOWER, UPPER

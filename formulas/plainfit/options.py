@@ -24,6 +24,8 @@ def on_command_line(name: str, value: Any) -> str:
         return "..." if part is ... else repr(part) if " " in str(part) else str(part)
 
     flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+    if value is False:
+        return f"--no-{flag[2:]}"
     return flag if value is None or value is True else f"{flag} {typed(value)}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from plainfit.catalogue import load_entry
 from plainfit.files import write_whole
-from plainfit.fitting.data.dataset import select_dataset
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import fit_validated
 from plainfit.measures import score

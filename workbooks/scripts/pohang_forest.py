@@ -8,7 +8,7 @@ import numpy as np
 from plainfit.catalogue import load_entry
 from plainfit.files import write_whole
 from plainfit.fitting.baselines.trees.forest import Forest
-from plainfit.fitting.data.dataset import select_dataset
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.equation import assemble
 from plainfit.fitting.training import data_hash, stored
 from plainfit.measures import score

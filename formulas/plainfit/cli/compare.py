@@ -126,5 +126,10 @@ def _document(comparison: "Comparison") -> dict[str, Any]:
         for entry in standings.entries
     ]
     failed = [{"name": name, "reason": reason} for name, reason in comparison.failures.items()]
-    about = {"ranked_on": standings.ranked_on.key, "notes": comparison.notes}
+    dataset = standings.study.dataset
+    about = {
+        "suspect_rows": dataset.row_numbers[dataset.suspect].tolist(),
+        "ranked_on": standings.ranked_on.key,
+        "notes": comparison.notes,
+    }
     return {"models": models, "failed": failed, **about}

@@ -80,6 +80,9 @@ def _print_fit(model: Model) -> None:
         print("where")
         print_table(key, "  ")
     print_scores(model)
+    if design := summary.design_rows(model):
+        print()
+        print_table(design)
     for weakness in model.provenance.weaknesses:
         print(f"\n{weakness}")
 
@@ -97,7 +100,13 @@ def _document(model: Model) -> dict[str, Any]:
         "size": size_of(whole),
         "held_out": source.held_out_scores,
         "training": source.training_scores,
-        "suspect_rows": [],
+        "scale": source.target,
+        "held_out_spread": source.held_out_spread,
+        "held_out_by_group": source.group_scores,
+        "held_out_with_suspects": source.scores_with_suspects,
+        "held_out_without_suspects": source.scores_without_suspects,
+        "model_factor": source.model_factor,
+        "suspect_rows": source.suspect_rows,
         "front": front,
         "constants": [],
         "rss": (source.training_scores["rmse"] or 0) ** 2 * (source.training_scores["rows"] or 0),

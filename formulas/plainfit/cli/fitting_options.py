@@ -14,7 +14,8 @@ Inputs = Annotated[
     typer.Option(help="Columns in argument order, as A,B,C. By default, every numeric column."),
 ]
 Group = Annotated[
-    str | None, typer.Option(help="Hold out whole groups, such as boreholes, named in this column.")
+    str | None,
+    typer.Option(help="The column of groups, such as boreholes, to hold out whole; or none."),
 ]
 Weights = Annotated[str | None, typer.Option(help="A column of row weights.")]
 Increasing = Annotated[
@@ -23,7 +24,16 @@ Increasing = Annotated[
 Decreasing = Annotated[
     list[str] | None, typer.Option(help="An input that never raises the result. Repeatable.")
 ]
-LogTarget = Annotated[bool, typer.Option("--log-target", help="Fit and score log10 of the target.")]
+LogTarget = Annotated[
+    bool | None,
+    typer.Option(help="Fit and score log10 of the target. Default: if errors are proportional."),
+]
+KeepSuspects = Annotated[
+    bool, typer.Option("--keep-suspects", help="Fit the rows that look mistyped, too.")
+]
+Level = Annotated[
+    float, typer.Option(help="The interval's coverage. At 0.9, NAME_LOWER is the 5 % fractile.")
+]
 Folds = Annotated[int | None, typer.Option(help="Default: 5, or each of up to 20 groups.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 
@@ -36,7 +46,9 @@ def _task(
     weights: Weights = None,
     increasing: Increasing = None,
     decreasing: Decreasing = None,
-    log_target: LogTarget = False,
+    log_target: LogTarget = None,
+    keep_suspects: KeepSuspects = False,
+    level: Level = 0.9,
     folds: Folds = None,
     seed: Seed = 0,
 ) -> dict[str, Any]:
@@ -49,6 +61,8 @@ def _task(
         "increasing": increasing or (),
         "decreasing": decreasing or (),
         "log_target": log_target,
+        "keep_suspects": keep_suspects,
+        "level": level,
         "folds": folds,
         "seed": seed,
     }

@@ -5,6 +5,7 @@ from plainfit.printing import summary
 from plainfit.workflows.load import load_all
 
 _LONGEST_FRONT_EQUATION = 90
+_MOST_GROUPS = 20
 
 
 def command(model: ModelName) -> None:
@@ -38,12 +39,17 @@ def print_equation(model: Model) -> None:
 
 
 def print_scores(model: Model) -> None:
-    if scores := summary.score_rows(model):
-        print(f"\nAccuracy on {summary.scored_quantity(model)}")
-        rows = [(name, *map(summary.show_score, values)) for name, *values in scores]
-        print_table([("", "Held out", "Training"), *rows], "  ")
-        if model.provenance.validation:
-            print(f"  Held out by {model.provenance.validation}")
+    if not model.provenance.training_scores:
+        return
+    print(f"\nAccuracy on {summary.scored_quantity(model)}")
+    print_table(summary.accuracy_rows(model), "  ")
+    if model.provenance.validation:
+        print(f"  Held out by {model.provenance.validation}; ± is one standard error")
+    if groups := summary.group_rows(model):
+        worst = f", the worst {_MOST_GROUPS}" * (len(groups) > _MOST_GROUPS)
+        print(f"\nHeld out, by group{worst} (a ratio is predicted over measured)")
+        rows = [(name, *(summary.show_score(x, 2) for x in own)) for name, *own in groups]
+        print_table([summary.GROUP_HEADINGS, *rows[:_MOST_GROUPS]], "  ")
 
 
 def print_front(model: Model) -> None:

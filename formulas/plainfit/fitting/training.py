@@ -2,33 +2,24 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from plainfit.errors import OptionError, TableError
-from plainfit.expression import (
-    Floats,
-    Mask,
-    Node,
-    Symbol,
-    Text,
-    call,
-    format_number,
-    substitute,
-    to_text,
-)
+from plainfit.expression import Floats, Mask, Node, Symbol, format_number, substitute, to_text
 from plainfit.expression.names import distinct
-from plainfit.fitting.data.dataset import Dataset
-from plainfit.fitting.equation import RESULT, Equation, assemble, measured_input, result_of
+from plainfit.fitting.data.dataset import Dataset, design, design_columns
+from plainfit.fitting.data.rows import replicates
+from plainfit.fitting.data.smoother import Smoother, beyond_bounds
+from plainfit.fitting.equation import RESULT, Equation, assemble, column_symbol, result_of
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
+from plainfit.fitting.support import Support, is_category, symbols_read
 from plainfit.measures import Target
 from plainfit.measures.scores import stored
-from plainfit.model import Check, FrontPoint, Input, Model, Output, Step
-from plainfit.model.checks import literal, ordered_checks, refused
+from plainfit.model import FrontPoint, Input, Model, Output, Step
 
 if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
@@ -52,7 +43,7 @@ class Recipe:
     def regressor(self, dataset: Dataset) -> "Regressor":
         """Unfitted. Settings and trends that the kind does not have are refused here."""
         inputs, settings = dataset.inputs, dict(self.settings)
-        monotone = tuple(_DIRECTIONS[inputs[index].trend] for index, _ in _columns(inputs))
+        monotone = tuple(_DIRECTIONS[inputs[index].trend] for index, _ in design_columns(inputs))
         if type(most := settings.get("pick_size")) is int and most > 0:
             settings["pick_size"] = max(1, most - dataset.target.added_size)
         return make_regressor(self.kind, settings, int(self.seed), monotone)
@@ -70,15 +61,6 @@ class Fit:
     def interrupted(self) -> bool:
         return bool(getattr(self.regressor, "interrupted_", False))
 
-    @cached_property
-    def inputs(self) -> list[Input]:
-        return list(map(measured_input, self.dataset.inputs, self.dataset.X.T))
-
-    @property
-    def output(self) -> Output:
-        output = self.dataset.output
-        return replace(output, range=(0.0, None)) if self.dataset.y.min() >= 0 else output
-
     def raw(self, X: Floats) -> Floats:
         """The bare equation, in the target's unit. NaN where it is undefined."""
         return self.dataset.target.restored(self.regressor.estimate(design(self.dataset.inputs, X)))
@@ -94,18 +76,30 @@ class Fit:
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:
         """The rows that the Model's checks would refuse."""
-        checks = ordered_checks(self.inputs, self.output, list(_unseen_categories(self.dataset)))
-        symbols = (item.symbol for item in (*self.inputs, self.output))
-        return refused(checks, dict(zip(symbols, (*X.T, raw), strict=True)))
+        found = self.regressor.unrounded_ if self.regressor.is_formula else None
+        return self._support(found).refuses(X, raw)
+
+    def _support(self, equation: Equation | None) -> Support:
+        """Without an equation, every input counts as used."""
+        inputs, steps = self.dataset.inputs, equation.steps if equation else ()
+        read = symbols_read(steps)
+        used = {
+            inputs[index].symbol
+            for column, (index, _) in enumerate(design_columns(inputs))
+            if not equation or column_symbol(column).name in read
+        }
+        return Support.of(self.dataset, used, (step.name for step in steps))
 
     def model(self, name: str) -> Model:
-        dataset = self.dataset
+        dataset, inputs = self.dataset, self.dataset.inputs
+        equation = _in_own_unit(self.regressor.equation_, dataset.target, dataset.output)
+        support = self._support(equation)
         model = assemble(
-            _in_own_unit(self.regressor.equation_, dataset.target, dataset.output),
+            equation,
             name=name,
-            inputs=self.inputs,
-            output=self.output,
-            columns=[_column(dataset.inputs[i], code) for i, code in _columns(dataset.inputs)],
+            inputs=support.inputs,
+            output=support.output,
+            columns=[_column(inputs[index], code) for index, code in design_columns(inputs)],
         )
         provenance = replace(
             model.provenance,
@@ -117,20 +111,32 @@ class Fit:
             front=tuple(_unlinked(point, dataset.target) for point in model.provenance.front),
             seed=int(self.recipe.seed),
             size_setting=self.regressor.size_setting,
-            training_scores=stored(dataset.target.scores(dataset.y, model.raw(dataset.X))),
+            training_scores=stored(dataset.scores(model.raw(dataset.X))),
         )
         return replace(
             model,
             description=f"{dataset.output.heading}, fitted to {len(dataset.y):,} rows.",
-            checks=tuple(_unseen_categories(dataset)),
+            steps=(*model.steps, *support.steps),
+            checks=tuple(support.checks),
             provenance=provenance,
         )
 
 
 def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
-    X, y = design(dataset.inputs, dataset.X), dataset.target.scaled(dataset.y)
+    """Fit the rows that are trusted. A bound is fitted as the value to expect beyond it."""
+    dataset = dataset if dataset.trusted.all() else dataset.take(dataset.trusted)
+    X, y, sides = dataset.design, dataset.target.scaled(dataset.y), dataset.sides
     signed = bool(dataset.target.function)  # a logarithm can be negative even where none is yet
-    regressor = recipe.regressor(dataset).fit(X, y, dataset.weights, dataset.groups, signed)
+    groups = replicates(dataset.X) if dataset.groups is None else dataset.groups
+
+    def fitted(values: Floats) -> "Regressor":
+        return recipe.regressor(dataset).fit(X, values, dataset.weights, groups, signed)
+
+    if not sides.any():
+        return Fit(fitted(y), dataset, recipe)
+    regressor = fitted(beyond_bounds(y, sides, Smoother.of(X, y).robust(y, sides)))
+    if regressor.is_formula:  # a black box would only give back what it was told
+        regressor = fitted(beyond_bounds(y, sides, regressor.estimate(X)))
     return Fit(regressor, dataset, recipe)
 
 
@@ -150,36 +156,8 @@ def data_hash(dataset: Dataset) -> str:
     return hashlib.sha256(numbers.tobytes()).hexdigest()
 
 
-def _columns(inputs: tuple[Input, ...]) -> Iterator[tuple[int, int | None]]:
-    """For each column that a regressor sees: its input, and its category if it is a 0/1 column."""
-    for index, item in enumerate(inputs):
-        if not item.categories:
-            yield index, None
-        first = 1 if len(item.categories) == 2 else 0  # one column tells two categories apart
-        yield from ((index, code) for code in range(first, len(item.categories)))
-
-
 def _column(item: Input, code: int | None) -> tuple[str, Node]:
-    value = Symbol(item.symbol)
-    return item.symbol, value if code is None else call(
-        "eq", value, Text(item.categories[code], code)
-    )
-
-
-def design(inputs: tuple[Input, ...], X: Floats) -> Floats:
-    """X as a regressor sees it, with 0/1 columns in place of each text input."""
-    if not any(item.categories for item in inputs):
-        return X
-    columns = [X[:, i] if code is None else X[:, i] == code for i, code in _columns(inputs)]
-    return np.column_stack(columns).astype(np.float64)
-
-
-def _unseen_categories(dataset: Dataset) -> Iterator[Check]:
-    for item, column in zip(dataset.inputs, dataset.X.T, strict=True):
-        for code, category in enumerate(item.categories):
-            if code not in column:
-                words = f"no row that was fitted has {item.title} {category}."
-                yield Check(when=_column(item, code)[1], message=literal(words))
+    return item.symbol, Symbol(item.symbol) if code is None else is_category(item, code)
 
 
 def _in_own_unit(equation: Equation, target: Target, output: Output) -> Equation:

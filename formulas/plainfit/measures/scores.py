@@ -62,9 +62,19 @@ def score(measured: ArrayLike, predicted: ArrayLike, *, log: bool = False) -> di
     return {key: float(v) if math.isfinite(v) else math.nan for key, v in scores.items()}
 
 
+def model_factor(measured: Floats, predicted: Floats) -> dict[str, float]:
+    """The mean and coefficient of variation of measured over predicted, for a positive target."""
+    usable = (measured > 0) & (predicted > 0)
+    if usable.sum() < 2 or measured.min() < 0:
+        return {}
+    with np.errstate(over="ignore", invalid="ignore"):
+        factors = measured[usable] / predicted[usable]
+        return {"mean": float(factors.mean()), "cov": float(factors.std(ddof=1) / factors.mean())}
+
+
 def stored(scores: Scores) -> dict[str, float | None]:
     """Scores as a model's file holds them: JSON has no NaN."""
-    return {key: None if math.isnan(value) else value for key, value in scores.items()}
+    return {key: value if math.isfinite(value) else None for key, value in scores.items()}
 
 
 def _varies(values: Floats) -> bool:

@@ -7,6 +7,10 @@ import numpy as np
 from plainfit.expression import Floats, Node, evaluate, parse, size, substitute
 from plainfit.measures.scores import score
 
+# Over a narrow range the scale hardly matters, and an exact law is best left as it is.
+_LEAST_RANGE, _LEAST_ERROR = 4.0, 0.008
+_FEWEST_TO_JUDGE, _LEAST_EVIDENCE = 16, 2.5
+
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
@@ -40,6 +44,18 @@ class Target:
     def describe(self, quantity: str) -> str:
         return f"{self.function} of {quantity}" if self.function else quantity
 
+    def suits(self, measured: Floats, predicted: Floats) -> bool:
+        """Whether the errors of these predictions are clearly more even on this scale."""
+        scaled = self.scaled(predicted)
+        errors = np.abs(self.scaled(measured) - scaled)
+        if (usable := np.isfinite(errors)).sum() < max(_FEWEST_TO_JUDGE, 0.9 * len(errors)):
+            return False
+        low, high = np.percentile(measured, [5, 95])
+        if high < _LEAST_RANGE * low or np.median(errors[usable]) < _LEAST_ERROR:
+            return False
+        plain = _unevenness(np.abs(measured - predicted)[usable], scaled[usable])
+        return plain - _unevenness(errors[usable], scaled[usable]) > _LEAST_EVIDENCE
+
     def loss(self, measured: Floats, predicted: Floats) -> Floats:
         """Each row's, from values in the target's own unit."""
         return (self.scaled(predicted) - self.scaled(measured)) ** 2
@@ -47,6 +63,12 @@ class Target:
     def scores(self, measured: Floats, predicted: Floats) -> dict[str, float]:
         """The measures, from values in the target's own unit. Every row counts alike."""
         return score(self.scaled(measured), self.scaled(predicted), log=self.proportional)
+
+
+def _unevenness(errors: Floats, predicted: Floats) -> float:
+    """The log-likelihood that Laplace errors gain from a size of their own in each quarter."""
+    quarters = np.array_split(errors[predicted.argsort()], 4)
+    return float(sum(len(q) * np.log(errors.mean() / (q.mean() or 1e-300)) for q in quarters))
 
 
 PLAIN = Target(key="plain", link=parse("y"), inverse=parse("y"))

@@ -2,7 +2,7 @@
 
 Columns are matched by name, refused in another unit, and read as Excel holds a per cent cell.
 In the matrix a category is its position, NaN is a blank and infinity is anything else that is
-not a number. Only an optional input may be blank.
+not a number. Only an optional or unused input may be blank.
 """
 
 import math
@@ -80,7 +80,7 @@ class Binder:
         """Each input's own heading, in the input's unit. None stands for an absent optional one."""
         found = [find_heading(item, headings) for item in self.inputs]
         for item, heading in zip(self.inputs, found, strict=True):
-            if heading is None and not item.optional:
+            if heading is None and not item.may_be_blank:
                 listed = ", ".join(headings)
                 raise TableError(
                     f"There is no column for {item.heading}. The columns are: {listed}."
@@ -141,7 +141,7 @@ def category_key(cell: object) -> str:
 def unusable(item: Input, column: Floats) -> Mask:
     if item.categories:
         return ~np.isin(column, np.arange(len(item.categories)))
-    return np.isinf(column) if item.optional else ~np.isfinite(column)
+    return np.isinf(column) if item.may_be_blank else ~np.isfinite(column)
 
 
 def _number(cell: object) -> float:

@@ -96,23 +96,23 @@ def undefined_message(output: Output) -> str:
     return f"the equation for {output.title} is undefined for these inputs."
 
 
-def _outside(item: Quantity, bounds: Range) -> Node | None:
+def outside(item: Quantity, bounds: Range) -> Node | None:
     value = Symbol(item.symbol)
     ends = zip(("lt", "gt"), bounds, strict=True)
     tests = [call(op, value, end) for op, end in ends if end is not None]
     if not tests:
         return None
-    outside = tests[0] if len(tests) == 1 else call("or", *tests)
+    either = tests[0] if len(tests) == 1 else call("or", *tests)
     optional = isinstance(item, Input) and item.optional
-    return call("if", call("given", value), outside, 0) if optional else outside
+    return call("if", call("given", value), either, 0) if optional else either
 
 
 def _range_checks(item: Input) -> Iterator[Check]:
-    if refused := _outside(item, item.accepted):
+    if refused := outside(item, item.accepted):
         data = f" (the data cover {item.domain})" if item.limits else ""
         words = f"{item.title} must be {describe_range(item.accepted, item.unit)}{data}."
         yield Check(when=refused, message=literal(f"{words} {item.advice}".rstrip()))
-    if item.accepted != item.range and (beyond := _outside(item, item.range)):
+    if item.accepted != item.range and (beyond := outside(item, item.range)):
         words = f"{item.title} is outside the data, which cover {item.domain}."
         yield Check(when=beyond, message=literal(words), action="caution")
 
@@ -121,12 +121,12 @@ def ordered_checks(
     inputs: Sequence[Input], output: Output, stated: Sequence[Check]
 ) -> tuple[Check, ...]:
     """Every check as it is reported: refusals of the domain, then of the result, then the rest."""
-    checks = [check for item in inputs for check in _range_checks(item)]
+    checks = [check for item in inputs if not item.unused for check in _range_checks(item)]
     # A number is never below itself, so this fires only where the result is undefined.
     result = Symbol(output.symbol)
     undefined = literal(undefined_message(output))
     checks.append(Check(when=call("lt", result, result), message=undefined, about="result"))
-    if implausible := _outside(output, output.range):
+    if implausible := outside(output, output.range):
         limits = describe_range(output.range, output.unit)
         words = f"the result is not plausible: {output.title} should be {limits}. {output.advice}"
         checks.append(Check(when=implausible, message=literal(words.rstrip()), about="result"))

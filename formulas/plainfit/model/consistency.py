@@ -42,6 +42,10 @@ def check_consistent(
     for example in examples:
         _check_defined(example.values, known, "An example")
         _check_example(example, inputs)
+    read = {name for step in steps for name in symbols_in(step.expression)}
+    read |= {name for check in checks for name in check.symbols}
+    for item in inputs:
+        _require(not (item.unused and item.symbol in read), f"{item.symbol} is marked as unused.")
     _check_expressions([*(s.expression for s in steps), *(c.when for c in checks)], inputs)
     if any(optional):
         results = [*(Symbol(output.symbol) for output in outputs), *(c.when for c in checks)]
@@ -81,7 +85,7 @@ def _check_input(item: Input) -> None:
     _check_range(item)
     keys = set(map(category_key, item.categories)) - {""}
     _require(len(keys) == len(item.categories), f"{item.symbol} has a blank or repeated category.")
-    plain = not item.optional and item.range == item.accepted == (None, None)
+    plain = not item.may_be_blank and item.range == item.accepted == (None, None)
     _require(plain or not keys, f"{item.symbol} is text: it has no range and cannot be optional.")
     is_position = not keys or item.typical in (None, *range(len(keys)))
     _require(is_position, f"The typical {item.symbol} must be a category's position, from 0.")

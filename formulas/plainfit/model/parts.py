@@ -8,7 +8,7 @@ from plainfit.expression import Node, format_number, symbols_in
 
 Range = tuple[float | None, float | None]  # None leaves that end open
 OPEN: Range = (None, None)
-LOWER, UPPER = "lower", "upper"  # the outputs that bound the 90 % prediction interval
+LOWER, UPPER = "lower", "upper"  # the outputs that bound the prediction interval
 
 
 def describe_range(bounds: Range, unit: str = "") -> str:
@@ -46,11 +46,16 @@ class Input(Quantity):
     categories: tuple[str, ...] = ()
     trend: Literal["increasing", "decreasing"] | None = None
     optional: bool = False
+    unused: bool = False  # by the equation, so no number is refused, and nor is a blank
     typical: float | None = None  # where response curves hold it; a category's position
 
     @property
     def accepted(self) -> Range:
         return self.limits or self.range
+
+    @property
+    def may_be_blank(self) -> bool:
+        return self.optional or self.unused
 
     @property
     def domain(self) -> str:
@@ -120,6 +125,13 @@ class Provenance:
     validation: str = ""  # how rows were held out, in words
     training_scores: Mapping[str, float | None] = field(default_factory=dict)
     held_out_scores: Mapping[str, float | None] = field(default_factory=dict)
+    held_out_spread: Mapping[str, float | None] = field(default_factory=dict)  # standard errors
+    group_scores: Mapping[str, Mapping[str, float | None]] = field(default_factory=dict)
+    suspect_rows: tuple[int, ...] = ()  # in the file
+    scores_with_suspects: Mapping[str, float | None] = field(default_factory=dict)  # held out
+    scores_without_suspects: Mapping[str, float | None] = field(default_factory=dict)
+    model_factor: Mapping[str, float | None] = field(default_factory=dict)  # "mean" and "cov"
+    level: float | None = None  # of the prediction interval
     importances: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # method, symbol
     front: tuple[FrontPoint, ...] = ()
 

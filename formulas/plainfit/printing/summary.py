@@ -1,5 +1,7 @@
 """A model in words and plain tables, for the terminal and the Start sheet alike."""
 
+import math
+
 from plainfit.expression import format_number, to_text
 from plainfit.measures import MEASURES
 from plainfit.model import Model, Step
@@ -7,6 +9,9 @@ from plainfit.model.parts import OPEN, describe_range
 from plainfit.options import option
 
 MAIN_MEASURES = ("rows", "r2", "rmse", "mae", "max_error")
+GROUP_HEADINGS = ("Group", "Rows", "RMSE", "Median ratio")
+_REFUSED = "Rows that a check would refuse"
+_MOST_DECIMALS = 6
 _EVIDENCE = {
     "primary": "primary: transcribed from the paper itself",
     "secondary": "secondary: manuals and programs agree, but the original was not opened",
@@ -23,7 +28,9 @@ def input_rows(model: Model) -> list[tuple[str, str, str, str]]:
     rows = []
     for item in model.inputs:
         remarks = [", ".join(item.categories) or describe_range(item.range)]
-        if item.accepted != item.range:
+        if item.unused:
+            remarks.append("not used by the equation")
+        elif item.accepted != item.range:
             remarks.append(f"with a caution, {describe_range(item.accepted)}")
         if item.trend:
             remarks.append(f"the result should {item.trend.replace('ing', 'e')} with it")
@@ -48,12 +55,60 @@ def score_rows(model: Model) -> list[tuple[str, float | None, float | None]]:
     held_out, training = model.provenance.held_out_scores, model.provenance.training_scores
     rows = [(MEASURES[k], held_out.get(k), training.get(k)) for k in MAIN_MEASURES if training]
     if "refused" in held_out:
-        rows.append(("Rows that a check would refuse", held_out["refused"], None))
+        rows.append((_REFUSED, held_out["refused"], None))
     return rows
 
 
 def show_score(value: float | None, digits: int = 4) -> str:
     return "" if value is None else format_number(value, 15 if value % 1 == 0 else digits)
+
+
+def show_estimate(value: float | None, spread: float | None) -> str:
+    """With its standard error, in no more digits than that earns."""
+    if value is None or not spread or spread < 1e-4 * abs(value):
+        return show_score(value)
+    decimals = -math.floor(math.log10(spread / 2))  # so ± 0.14, but ± 0.3
+    if abs(decimals) > _MOST_DECIMALS:
+        return f"{value:.2g} ± {spread:.1g}"
+    return " ± ".join(f"{round(x, decimals):.{max(0, decimals)}f}" for x in (value, spread))
+
+
+def accuracy_rows(model: Model) -> list[list[str]]:
+    """The scores as text under their headings, with and without any suspect rows."""
+    source = model.provenance
+    columns = {"Held out": source.held_out_scores, "Training": source.training_scores}
+    if source.suspect_rows:
+        fitted = source.scores_with_suspects["rows"] == source.held_out_scores["rows"]
+        other = source.scores_without_suspects if fitted else source.scores_with_suspects
+        columns[f"Held out, {'without' if fitted else 'with'} suspect rows"] = other
+    names = {key: MEASURES[key] for key in MAIN_MEASURES} | {"refused": _REFUSED}
+    rows = [["", *columns]]
+    for key, name in names.items():
+        held_out, *others = (scores.get(key) for scores in columns.values())
+        cells = [show_estimate(held_out, source.held_out_spread.get(key))]
+        cells += [show_score(value, 3) for value in others]
+        rows += [[name, *cells]] * any(cells)
+    return rows
+
+
+def group_rows(model: Model) -> list[tuple[str, float | None, float | None, float | None]]:
+    """Each group's name, rows, held-out RMSE and median ratio, with the worst first."""
+    groups = model.provenance.group_scores.items()
+    rows = [(name, own.get("rows"), own.get("rmse"), own.get("p50")) for name, own in groups]
+    return sorted(rows, key=lambda row: -(row[2] or 0))
+
+
+def design_rows(model: Model) -> list[tuple[str, str]]:
+    """What a designer needs: the fractile that the lower bound is, and the model factor."""
+    level, factor, rows = model.provenance.level, model.provenance.model_factor, []
+    if level:
+        lower, upper = (f"{50 + side * 50 * level:g} %" for side in (-1, 1))
+        words = f"{model.name}_LOWER is the {lower} fractile, and {model.name}_UPPER the {upper}"
+        rows.append(("Interval", words))
+    if (mean := factor.get("mean")) and (variation := factor.get("cov")) is not None:
+        words = f"mean {mean:.2f}, coefficient of variation {variation:.2f}"
+        rows.append(("Model factor", f"measured over held-out prediction: {words}"))
+    return rows
 
 
 def source_rows(model: Model) -> list[tuple[str, str]]:
@@ -65,6 +120,7 @@ def source_rows(model: Model) -> list[tuple[str, str]]:
         "Evidence": _EVIDENCE[source.evidence] if source.evidence else "",
         "Data": f"{data}; fingerprint {source.data_hash[:16]}" if source.rows else "",
         "Held out by": source.validation,
+        **dict(design_rows(model)),
         "Settings": ", ".join(f"{name}={value}" for name, value in source.settings.items()),
         "Seed": "" if source.seed is None else str(source.seed),
         "Fitted by": f"plainfit {source.version}" if source.rows else "",

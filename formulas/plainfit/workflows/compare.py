@@ -15,10 +15,13 @@ from plainfit.assessment.comparison.splits import TEST_SHARE, matched_split
 from plainfit.assessment.comparison.standings import rank
 from plainfit.errors import ExportError, OptionError, TableError
 from plainfit.files import PathLike, check_output
-from plainfit.fitting.data.dataset import Dataset, select_dataset
+from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.settings import check_setting
 from plainfit.fitting.training import Recipe, check_fittable
 from plainfit.fitting.validation.folds import make_folds
+from plainfit.fitting.validation.intervals import LEVEL
 from plainfit.fitting.validation.parallel import check_jobs
 from plainfit.options import option
 from plainfit.printing.excel.limits import check_function_name, function_name_for
@@ -48,7 +51,9 @@ def compare(
     weights: str | None = None,
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
-    log_target: bool = False,
+    log_target: bool | None = None,
+    keep_suspects: bool = False,
+    level: float = LEVEL,
     test: str | Sequence[str] = (),
     test_share: float | None = None,
     folds: int | None = None,
@@ -71,13 +76,14 @@ def compare(
     rest is cross-validated in `folds`, `repeats` times, on `jobs` cores. `settings` go by kind, as
     in {"mars": {"max_terms": 15}}, and `study_settings` also tries others. `output` is a workbook,
     `name` the winner's function in it, and `figures` a folder for charts in `figure_format`.
-    `target`, `inputs`, `group`, `weights`, `increasing`, `decreasing`, `log_target`, `seed`,
-    `overwrite`, `options` and `on_notice` are as in `fit`.
+    `target`, `inputs`, `group`, `weights`, `increasing`, `decreasing`, `log_target`,
+    `keep_suspects`, `level`, `seed`, `overwrite`, `options` and `on_notice` are as in `fit`.
     """
     sources = [w.strip() for w in models.split(",")] if isinstance(models, str) else list(models)
     if output is not None:
         check_output(output, [".xlsx"], [data, *map(file_of, sources)], overwrite=overwrite)
     _check_options(figures, figure_format, name, folds, repeats, jobs)
+    check_setting("level", level, 0.5, 0.999)
     table = read_table(data, options)
     found = candidates.find_candidates(sources, table)
     if table.column(target) in found.columns:
@@ -95,9 +101,11 @@ def compare(
         log_target=log_target,
     )
     dataset = _selected(select, inputs, found, [column for column, _ in conditions])
-    tell(dataset.notices, on_notice)
-    study = _divided(dataset, conditions, test_share, Recipe(seed=seed).seed)
-    study = _with_folds(study, folds, repeats) if recipes else study
+    dataset = blocked_if_drifting(dataset, folds) if recipes and group is None else dataset
+    study = replace(_divided(dataset, conditions, test_share, Recipe(seed=seed).seed), level=level)
+    if recipes:
+        study = _screened(_with_folds(study, folds, repeats), log_target is None, keep_suspects)
+    tell([*study.dataset.notices, *describe_suspects(study.dataset)], on_notice)
     if output is not None:
         _check_room(study, found)
     name = name or function_name_for(dataset.output.title)
@@ -183,6 +191,21 @@ def _with_folds(study: Study, folds: int | None, repeats: int) -> Study:
             f"The training part will not do. {error} With {option('test_share', 0)}, no rows are "
             "set aside."
         ) from error
+
+
+def _screened(study: Study, choose_scale: bool, keep_suspects: bool) -> Study:
+    """The training part alone decides the scale and its own suspects."""
+    dataset, tested = study.dataset, study.dataset.row_numbers[study.test]
+    own = screened(study.training, choose_scale=choose_scale and dataset.y.min() > 0)
+    others = screened(dataset, choose_scale=False).suspects if len(tested) else ()
+    dataset = replace(
+        dataset,
+        target=own.target,
+        notices=own.notices,
+        suspects=tuple(sorted([*own.suspects, *(p for p in others if p.row in tested)])),
+        keeps_suspects=keep_suspects,
+    )
+    return replace(study, dataset=dataset)
 
 
 def _check_room(study: Study, found: candidates.Candidates) -> None:

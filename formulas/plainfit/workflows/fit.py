@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from plainfit.errors import OptionError
-from plainfit.expression import symbols_in
 from plainfit.files import PathLike, check_output
-from plainfit.fitting.data.dataset import Dataset, select_dataset
+from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.kinds import DEFAULT_KIND, regressor_class
+from plainfit.fitting.support import symbols_read
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import Validated, fit_validated
+from plainfit.fitting.validation.intervals import LEVEL
 from plainfit.model import Model
 from plainfit.options import option
 from plainfit.printing.excel import check_function_name, function_name_for
@@ -40,7 +43,9 @@ def fit(
     weights: str | None = None,
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
-    log_target: bool = False,
+    log_target: bool | None = None,
+    keep_suspects: bool = False,
+    level: float = LEVEL,
     size: int | str | None = None,
     folds: int | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -55,11 +60,14 @@ def fit(
     """Fit and cross-validate a model of the column `target`, and write it to `output` if given.
 
     `table` is a file, a data frame or a dict of columns, read with `options`. `inputs` names the
-    arguments in order, `group` a column whose rows are held out together, and `weights` one of row
-    weights. The result never falls with an `increasing` input, nor rises with a `decreasing` one.
-    `log_target` fits and scores log10 of the target. `model` is the kind, with its `settings` and
-    `seed`, and `name` the function's name. A workbook has room for `rows` cases, holds the table
-    unless `include_data` is false, and replaces somebody's work only with `overwrite`.
+    arguments in order, `group` a column whose rows are held out together (or "none"), and `weights`
+    one of row weights. The result never falls with an `increasing` input, nor rises with a
+    `decreasing` one. `log_target` forces or forbids fitting log10 of the target, which is otherwise
+    chosen where errors are proportional. Rows that look mistyped are fitted only with
+    `keep_suspects`. The interval holds the share `level` of new values, judged in `folds` folds.
+    `model` is the kind, with its `settings` and `seed`; `size` is the most that its equation may
+    have, or "best"; and `name` is the function's name. A workbook has room for `rows` cases, holds
+    the table unless `include_data` is false, and replaces somebody's work only with `overwrite`.
     What is left out goes to `on_notice`, or else becomes a warning, as does a poor held-out score.
     """
     path = None if output is None else check_output(output, SUFFIXES, [table], overwrite=overwrite)
@@ -77,20 +85,23 @@ def fit(
         decreasing=decreasing,
         log_target=log_target,
     )
+    dataset = blocked_if_drifting(dataset, folds) if group is None else dataset
+    dataset = screened(dataset, choose_scale=log_target is None, keep_suspects=keep_suspects)
     tell(dataset.notices, on_notice)
     name = name or function_name_for(dataset.output.title)
-    fitted = fit_validated(dataset, recipe, name, folds=folds)
+    fitted = fit_validated(dataset, recipe, name, folds=folds, level=level)
+    tell(describe_suspects(fitted.dataset), on_notice)
     provenance = fitted.model.provenance
     tell([*provenance.notes, *_idle_inputs(fitted.model)], on_notice, warn=False)
     tell(provenance.weaknesses, None, warn=on_notice is None)
-    fitted = replace(fitted, model=_annotated(fitted.model, dataset))
+    fitted = replace(fitted, model=_annotated(fitted.model, fitted.dataset, include_data))
     if not include_data and fitted.model.provenance.holds_rows:
         raise OptionError(
             f"The constants of this {model} model give away its training rows, so the data cannot "
             f"be left out. Fit an equation instead, with {option('model', 'auto')}."
         )
     if path:
-        _write(fitted, dataset, path, include_data, rows)
+        _write(fitted, path, include_data, rows)
     return fitted.model
 
 
@@ -108,7 +119,7 @@ def _size_setting(kind: str, size: int | str | None) -> dict[str, Any]:
 
 
 def _idle_inputs(model: Model) -> list[str]:
-    used = {symbol for step in model.equation for symbol in symbols_in(step.expression)}
+    used = symbols_read(model.equation)
     idle = [item.title for item in model.inputs if item.symbol not in used]
     words = (
         f"The result does not depend on {', '.join(idle)}. Use {option('inputs')} to drop an "
@@ -117,34 +128,37 @@ def _idle_inputs(model: Model) -> list[str]:
     return [words] if 0 < len(idle) < len(model.inputs) else []
 
 
-def _annotated(model: Model, dataset: Dataset) -> Model:
-    # A model travels without its data, so it holds the count but none of the cells.
-    count = len({problem.row for problem in dataset.left_out})
-    left_out = [f"Rows left out for a cell that could not be used: {count:,}."] if count else []
-    provenance = replace(model.provenance, notes=(*left_out, *model.provenance.notes))
+def _annotated(model: Model, dataset: Dataset, include_data: bool) -> Model:
+    # A model travels without its data, so it holds the counts but none of the cells.
+    counts = {
+        "Rows left out for a cell that could not be used": len({p.row for p in dataset.left_out}),
+        "Rows not fitted because they look mistyped": int((~dataset.trusted).sum()),
+        "Rows whose target is only a bound": int((~dataset.measured).sum()),
+    }
+    notes = (f"{words}: {count:,}." for words, count in counts.items() if count)
+    provenance = replace(model.provenance, notes=(*notes, *model.provenance.notes))
+    provenance = provenance if include_data else replace(provenance, group_scores={})
     return replace(model, provenance=provenance)
 
 
-def _write(fitted: Validated, dataset: Dataset, path: Path, include_data: bool, rows: int) -> None:
+def _write(fitted: Validated, path: Path, include_data: bool, rows: int) -> None:
     report(f"Writing {path.name}")
     if path.suffix.lower() == ".xlsx":
-        more = partial(_fitted_sheets, fitted, dataset, include_data)
+        more = partial(_fitted_sheets, fitted, include_data)
         save(model_book([fitted.model], rows=rows, more=more), path)
     else:
         export(fitted.model, path)
 
 
-def _fitted_sheets(
-    fitted: Validated, dataset: Dataset, include_data: bool, book: Book, live: LiveModel
-) -> list[str]:
-    guide = []
+def _fitted_sheets(fitted: Validated, include_data: bool, book: Book, live: LiveModel) -> list[str]:
+    dataset, guide = fitted.dataset, []
     if include_data:
         write_fit(book, live, dataset, fitted.held_out)
         guide.append("Fit: the data, with predictions, residuals and scores.")
     if include_data and dataset.left_out:
         write_left_out(book, dataset.left_out)
         guide.append("Left out: the cells that could not be used.")
-    write_explanation(book, live.model, dataset)
+    write_explanation(book, live.model, dataset.take(dataset.scored))
     guide.append("Explanation: which inputs matter, and how the result responds to each.")
     if live.model.provenance.front:
         write_front(book, live.model)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from plainfit.errors import PlainfitError
-from plainfit.fitting.data.dataset import select_dataset
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.tables import read_table
 from shared import POHANG, shared_path
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from plainfit.errors import OptionError, TableError
-from plainfit.fitting.data.dataset import select_dataset
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.training import Recipe, fit_rows
 from plainfit.fitting.validation import held_out as validation
 from plainfit.fitting.validation import parallel

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import plainfit
 from engines import IronCalc, assert_recalculates, edited, libreoffice
 from plainfit.errors import PlainfitError
-from plainfit.fitting.data.dataset import select_dataset
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.workflows.energy import energy
 from shared import shared_path
 

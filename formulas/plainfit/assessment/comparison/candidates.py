@@ -26,6 +26,7 @@ from plainfit.fitting.equation import measured_input
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.folds import Folds
 from plainfit.fitting.validation.held_out import fit_without
+from plainfit.fitting.validation.intervals import LEVEL
 from plainfit.measures import Scores
 from plainfit.model import Input, Model
 
@@ -39,6 +40,7 @@ class Study:
     split: str  # how the test rows were chosen, in words
     repeats: tuple[Folds, ...] = ()
     seed: int = 0
+    level: float = LEVEL
 
     @cached_property
     def training(self) -> Dataset:
@@ -47,7 +49,9 @@ class Study:
     @cached_property
     def inputs(self) -> list[Input]:
         """With the ranges and typical values of the training part."""
-        return list(map(measured_input, self.training.inputs, self.training.X.T))
+        return list(
+            map(measured_input, self.training.inputs, self.training.X[self.training.trusted].T)
+        )
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ def fitted_entry(study: Study, recipe: Recipe, name: str) -> Entry:
         importances=_importances(study, fit.raw, dataset.X, held, columns)
         | dict(model.provenance.importances),
         curves=_responses(fit.raw, held, columns),
-        effects=tuple(decompose(model, study.training.X, study.training.y)),
+        effects=tuple(decompose(model, fit.dataset.X, fit.dataset.y)),
     )
 
 
@@ -132,7 +136,7 @@ def _importances(
     study: Study, predict: Predictor, X: Floats, held: Floats, columns: Mapping[int, Input]
 ) -> dict[str, Mapping[str, float]]:
     """The two methods that suit every model. Shuffling uses the test rows where there are any."""
-    rows = study.test if study.test.any() else ~study.test
+    rows = (study.test if study.test.any() else ~study.test) & study.dataset.scored
     rises = permutation_importance(
         predict, X[rows], study.dataset.y[rows], study.dataset.target, seed=study.seed
     )

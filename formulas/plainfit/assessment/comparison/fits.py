@@ -75,7 +75,7 @@ def _trial(
     recipe = replace(recipe, settings={**recipe.settings, setting: value})
     fit = fit_without(training, recipe, rows)
     parts = (fit.dataset, training.take(rows))
-    fitted, held_out = (part.target.scores(part.y, fit.raw(part.X)) for part in parts)
+    fitted, held_out = (part.scores(fit.raw(part.X)) for part in parts)
     return SettingPoint(setting, value, fitted, held_out)
 
 
@@ -93,7 +93,9 @@ def _gathered(
     ]
     return replace(
         entry,
-        model=with_validation(entry.model, study.training, study.repeats[0], repeats[0]),
+        model=with_validation(
+            entry.model, study.training, study.repeats[0], repeats[0], study.level
+        ),
         # A model hardly refuses its own rows, so with no test part the folds' refusals count.
         refused=entry.refused if study.test.any() else repeats[0].refused,
         cross_validated=np.concatenate([repeat.raw for repeat in repeats]),

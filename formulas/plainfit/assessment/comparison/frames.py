@@ -62,8 +62,12 @@ class Comparison:
     @property
     def scores(self) -> pd.DataFrame:
         """Every measure, by part and model."""
-        parts = self.standings.parts.items()
-        rows = [{"part": k, "model": n, **s} for k, part in parts for n, s in part.scores.items()]
+        standings = self.standings
+        rows = [
+            {"part": key, "model": name, **standings.scores(name, key)}
+            for key, part in standings.parts.items()
+            for name in part.scores
+        ]
         return pd.DataFrame(rows, columns=["part", "model", *MEASURES]).set_index(["part", "model"])
 
     @property

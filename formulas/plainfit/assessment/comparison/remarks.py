@@ -34,6 +34,7 @@ def remarks(standings: Standings) -> list[str]:
         *_closeness(standings),
         *_disagreement(standings),
         *_few_groups(standings),
+        *_suspects(standings),
         *_rows_left_out(standings),
         *_caveats(standings),
         *(f"{failure.name} was not ranked. {failure.reason}" for failure in standings.failures),
@@ -86,6 +87,18 @@ def _disagreement(standings: Standings) -> Iterator[str]:
             yield f"Cross-validation of the training part ranks {on_folds} above {on_test}."
 
 
+def _suspects(standings: Standings) -> Iterator[str]:
+    dataset = standings.study.dataset
+    if dataset.trusted.all():
+        return
+    rows = ", ".join(map(str, dataset.row_numbers[~dataset.trusted]))
+    words, every = f"Suspect rows, neither fitted nor scored: {rows}.", standings.with_suspects
+    if len(every.rows) > len(standings.ranked_on.rows):
+        errors = ", ".join(f"{name} {own['rmse']:.3g}" for name, own in every.scores.items())
+        words += f" With them, the RMSE on the ranked rows is: {errors}."
+    yield words
+
+
 def _rows_left_out(standings: Standings) -> Iterator[str]:
     for part in standings.parts.values():
         for name, rows in part.missing.items():
@@ -108,7 +121,7 @@ def _caveats(standings: Standings) -> Iterator[str]:
             f"Refused rows are counted among all {rows:,}. A model's checks would refuse them, "
             "as outside its range or implausible, but their raw values are scored."
         )
-    if given := [entry.name for entry in entries if entry.cross_validated is None]:
+    if given := standings.not_refitted:
         yield (
             f"Not fitted here: {', '.join(given)}. "
             "Scores are too good for any model that was fitted to the rows it is scored on."

@@ -6,7 +6,6 @@ from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Integers, Mask
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.rows import blocks_of
-from plainfit.fitting.training import design
 
 TEST_SHARE = 0.2
 _ROUNDS, _SWAPS_TRIED = 60, 200
@@ -15,7 +14,7 @@ _SHARE_WEIGHT = 100.0
 
 
 def matched_split(dataset: Dataset, share: float, seed: int) -> Mask:
-    """Which rows to test on. Groups stay whole, and so do exact copies of a row.
+    """Which rows to test on. Groups stay whole, and so do replicates.
 
     It starts from a random choice, and swaps while that brings the two parts closer.
     """
@@ -43,7 +42,7 @@ def matched_split(dataset: Dataset, share: float, seed: int) -> Mask:
 
 def _moments(dataset: Dataset, block: Integers) -> Floats:
     """For each block: its rows, then the sums of the standardised columns and of their squares."""
-    values = np.column_stack([design(dataset.inputs, dataset.X), dataset.y])
+    values = np.column_stack([dataset.design, dataset.y])
     spread = values.std(axis=0)
     standard = (values - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
     columns = [np.ones(len(block)), *standard.T, *(standard**2).T]

@@ -68,9 +68,20 @@ class Standings:
     def names(self) -> list[str]:
         return [entry.name for entry in self.entries]
 
+    @property
+    def not_refitted(self) -> list[str]:
+        """Ranked on the same rows as the others, but never cross-validated."""
+        return [entry.name for entry in self.entries if entry.cross_validated is None]
+
     def scores(self, name: str, part: str) -> Scores:
         """NaN throughout where the study has no such part, or the candidate no place in it."""
+        if part == CROSS_VALIDATION and name in self.not_refitted:
+            return NO_SCORES
         return self.parts[part].scores.get(name, NO_SCORES) if part in self.parts else NO_SCORES
+
+    @property
+    def with_suspects(self) -> Part:
+        return _part(self.study, self.ranked_on.key, self.entries, every=True)
 
     def objective(self, name: str) -> float:
         return objective(self.scores(name, TRAIN), self.scores(name, TEST))
@@ -130,10 +141,15 @@ def ranks_in(part: Part) -> dict[str, Ranks]:
     return {name: ranks[name] for name in order}
 
 
-def _part(study: Study, key: str, entries: Sequence[Entry]) -> Part:
+def _part(study: Study, key: str, entries: Sequence[Entry], every: bool = False) -> Part:
+    """With `every`, suspect rows are scored too."""
     rows, target = np.flatnonzero(study.test == (key == TEST)), study.dataset.target
     rows = np.tile(rows, len(study.repeats)) if key == CROSS_VALIDATION else rows
-    predicted, missing, usable = {}, {}, np.ones(len(rows), dtype=bool)
+    predicted, missing, usable = (
+        {},
+        {},
+        (study.dataset.measured if every else study.dataset.scored)[rows],
+    )
     for entry in entries:
         refitted = entry.cross_validated if key == CROSS_VALIDATION else None
         values = target.scaled(entry.values[rows] if refitted is None else refitted)

@@ -6,6 +6,9 @@ import numpy as np
 
 from plainfit.expression import Floats, Integers
 
+_FEWEST_SPECIMENS = 8
+_REPLICATED = 0.75  # distinct sets of inputs for each row
+
 
 class Rows(NamedTuple):
     """Finite numbers. The weights are above zero, with a mean of 1."""
@@ -49,11 +52,23 @@ class Rows(NamedTuple):
 
 
 def blocks_of(X: Floats, y: Floats, groups: Any = None) -> Integers:
-    """A number for each row, shared by rows that must stay together: a group, or exact copies.
+    """A number for each row, shared by rows that must stay together: a group, or replicates.
 
-    Blocks are numbered in order of their first row.
+    Where the inputs take only a few values, new rows will repeat them, so only exact copies stay
+    together. Blocks are numbered in order of their first row.
     """
-    keys = np.column_stack([X, y]) if groups is None else groups
+    blocks = _numbered(X if groups is None else groups)
+    few = groups is None and blocks.max() + 1 < _FEWEST_SPECIMENS
+    return _numbered(np.column_stack([X, y])) if few else blocks
+
+
+def replicates(X: Floats) -> Integers | None:
+    """A number for each set of inputs, if so many rows repeat one that a search must know."""
+    blocks = _numbered(X)
+    return blocks if _FEWEST_SPECIMENS <= blocks.max() + 1 <= _REPLICATED * len(X) else None
+
+
+def _numbered(keys: Any) -> Integers:
     _, first, block = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[block.ravel()]
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plainfit.errors import OptionError, TableError
+from plainfit.errors import TableError
 from plainfit.expression import Integers
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.rows import blocks_of, folds_of
+from plainfit.fitting.settings import check_setting
 
 FOLDS = 5
-_MOST_GROUPS_SINGLY = 8
+_MOST_GROUPS_SINGLY = 20
 _FEWEST_TRAINING_ROWS = 5
 
 
@@ -28,8 +29,8 @@ class Folds:
 
 def make_folds(dataset: Dataset, seed: int, count: int | None = None) -> Folds:
     """Five folds by default, but a few groups are held out one at a time."""
-    if count is not None and count < 2:
-        raise OptionError("Cross-validation needs at least 2 folds.")
+    if count is not None:
+        check_setting("folds", count, 2, 200, whole=True)
     block = blocks_of(dataset.X, dataset.y, dataset.groups)
     sizes, label = np.bincount(block), dataset.group_label
     grouped = dataset.groups is not None
@@ -39,12 +40,13 @@ def make_folds(dataset: Dataset, seed: int, count: int | None = None) -> Folds:
     count = min(len(sizes), count or (len(sizes) if few_groups else FOLDS))
     numbers = folds_of(block, count, seed)
     if (left := len(block) - np.bincount(numbers).max()) < _FEWEST_TRAINING_ROWS:
-        held = f"the largest {label}" if grouped else "a fold, with the copies of its rows,"
+        held = f"the largest {label}" if grouped else "a fold, with the replicates of its rows,"
         raise TableError(
             f"Holding out {held} leaves {left} rows to fit, and {_FEWEST_TRAINING_ROWS} are needed."
         )
     if not grouped:
-        return Folds(numbers, f"{count}-fold cross-validation")
+        together = ", with replicates together" * (len(sizes) < len(block))
+        return Folds(numbers, f"{count}-fold cross-validation{together}")
     if count == len(sizes):
         return Folds(numbers, f"leaving out each {label} in turn ({count} groups)")
     return Folds(numbers, f"{count}-fold cross-validation by {label} ({len(sizes)} groups)")

@@ -8,17 +8,21 @@ from functools import partial
 
 import numpy as np
 
-from plainfit.expression import Floats, Integers, Mask
+from plainfit.expression import Floats, Integers, Mask, Symbol, call
 from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.settings import check_setting
 from plainfit.fitting.training import Fit, Recipe, check_fittable, fit_rows
 from plainfit.fitting.validation.folds import Folds, make_folds
-from plainfit.fitting.validation.intervals import with_interval
+from plainfit.fitting.validation.intervals import LEVEL, with_interval
 from plainfit.fitting.validation.parallel import check_jobs, run_all
+from plainfit.fitting.validation.scoring import with_scores
 from plainfit.fitting.validation.unusual import with_unusual_caution
 from plainfit.measures.scores import USEFUL_R2, stored
-from plainfit.model import FrontPoint, Model
+from plainfit.model import Check, FrontPoint, Model
 from plainfit.progress import report
+from plainfit.tables import CellProblem
 
+_EXPLAINED = 0.2  # of the measured value
 _STOPPED = "Stopped early, so cross-validation was skipped: no held-out scores and no interval."
 
 
@@ -26,10 +30,12 @@ _STOPPED = "Stopped early, so cross-validation was skipped: no held-out scores a
 class Validated:
     """`held_out` is each row's raw prediction, in the target's unit, by a fit that never saw it.
 
-    It is None if the user stopped the work before that was known.
+    It is None if the user stopped the work before that was known. `dataset` has lost any suspect
+    that the equation itself explains.
     """
 
     model: Model
+    dataset: Dataset
     held_out: Floats | None
 
 
@@ -47,10 +53,16 @@ class HeldOut:
 
 
 def fit_validated(
-    dataset: Dataset, recipe: Recipe, name: str, jobs: int | None = None, folds: int | None = None
+    dataset: Dataset,
+    recipe: Recipe,
+    name: str,
+    jobs: int | None = None,
+    folds: int | None = None,
+    level: float = LEVEL,
 ) -> Validated:
     """Fit all the rows, then each fold. By default, only slow fits are spread over the cores."""
     check_jobs(jobs)
+    check_setting("level", level, 0.5, 0.999)
     check_fittable(dataset)
     split = make_folds(dataset, recipe.seed, folds)
     recipe.regressor(dataset)  # so that importing the kind is not timed
@@ -58,6 +70,9 @@ def fit_validated(
     start = time.monotonic()
     fit = fit_rows(dataset, recipe)
     seconds = time.monotonic() - start
+    if not fit.interrupted and (suspects := _unexplained(dataset, fit)) != dataset.suspects:
+        dataset = replace(dataset, suspects=suspects)
+        fit = fit_rows(dataset, recipe)
     model = fit.model(name)
     if not fit.interrupted:
         tasks = [partial(predict_fold, dataset, recipe, rows) for rows in split.held_out]
@@ -66,8 +81,19 @@ def fit_validated(
         except KeyboardInterrupt:
             pass  # the fit itself is finished, and is kept
         else:
-            return Validated(with_validation(model, dataset, split, held_out), held_out.raw)
-    return Validated(with_unusual_caution(_noted(model, _STOPPED), dataset.X), None)
+            model = with_validation(model, dataset, split, held_out, level)
+            return Validated(model, dataset, held_out.raw)
+    return Validated(with_unusual_caution(_noted(model, _STOPPED), fit.dataset.X), dataset, None)
+
+
+def _unexplained(dataset: Dataset, fit: Fit) -> tuple[CellProblem, ...]:
+    """The suspects, less any target that an equation fitted without it nonetheless predicts."""
+    if dataset.trusted.all():
+        return dataset.suspects
+    own = dataset.take(dataset.suspect)
+    close = own.row_numbers[np.abs(fit.raw(own.X) - own.y) < _EXPLAINED * np.abs(own.y)]
+    heading = dataset.output.heading
+    return tuple(p for p in dataset.suspects if p.column != heading or p.row not in close)
 
 
 def fit_without(dataset: Dataset, recipe: Recipe, rows: Integers) -> Fit:
@@ -95,23 +121,26 @@ def joined(folds: Folds, parts: Sequence[HeldOut], model: Model) -> HeldOut:
     )
 
 
-def with_validation(model: Model, dataset: Dataset, folds: Folds, held_out: HeldOut) -> Model:
+def with_validation(
+    model: Model, dataset: Dataset, folds: Folds, held_out: HeldOut, level: float = LEVEL
+) -> Model:
     """`model` with its held-out scores, its interval and the caution for unusual inputs."""
-    scores = dataset.target.scores(dataset.y, held_out.raw)
+    refused = int((held_out.refused & dataset.scored).sum())
     provenance = replace(
-        model.provenance,
+        with_scores(model.provenance, dataset, held_out.raw, refused),
         validation=folds.description,
-        held_out_scores=stored(scores | {"refused": float(held_out.refused.sum())}),
+        suspect_rows=tuple(dataset.row_numbers[dataset.suspect].tolist()),
         front=tuple(_scored(point, dataset, held_out) for point in model.provenance.front),
-        weaknesses=(*_uselessness(scores["r2"]), *model.provenance.weaknesses),
     )
-    model = replace(model, provenance=provenance)
-    if undefined := len(dataset.y) - int(scores["rows"]):
+    scores = dataset.scores(held_out.raw)
+    model = _marked_if_useless(replace(model, provenance=provenance), scores["r2"])
+    if undefined := int(dataset.scored.sum() - scores["rows"]):
         words = (
             f"Held-out rows that are not scored, since their fold's fit had no value: {undefined}."
         )
         model = _noted(model, words)
-    return with_unusual_caution(with_interval(model, dataset.y, held_out.raw), dataset.X)
+    model = with_interval(model, dataset, held_out.raw, level)
+    return with_unusual_caution(model, dataset.X[dataset.trusted])
 
 
 def _scored(point: FrontPoint, dataset: Dataset, held_out: HeldOut) -> FrontPoint:
@@ -119,16 +148,21 @@ def _scored(point: FrontPoint, dataset: Dataset, held_out: HeldOut) -> FrontPoin
     raw = held_out.raw if point.chosen else held_out.by_size.get(point.size)
     if raw is None:
         return point
-    return replace(point, held_out_scores=stored(dataset.target.scores(dataset.y, raw)))
+    return replace(point, held_out_scores=stored(dataset.scores(raw)))
 
 
-def _uselessness(r2: float) -> list[str]:
+def _marked_if_useless(model: Model, r2: float) -> Model:
+    """The warning is in the model's record, and in the status of every answer."""
     if not r2 < USEFUL_R2:
-        return []
-    return [
+        return model
+    words = (
         f"Do not rely on this model. On held-out rows it is {'hardly' if r2 > 0 else 'no'} better "
         f"than always guessing the mean (R² {r2:.2f})."
-    ]
+    )
+    result = Symbol(model.output.symbol)
+    always = Check(when=call("ge", result, result), message=words, action="caution")
+    provenance = replace(model.provenance, weaknesses=(words, *model.provenance.weaknesses))
+    return replace(model, checks=(always, *model.checks), provenance=provenance)
 
 
 def _noted(model: Model, note: str) -> Model:

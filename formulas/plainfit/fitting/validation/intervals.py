@@ -1,36 +1,58 @@
-"""The 90 % prediction interval, from out-of-fold errors, as ordinary steps of the model."""
+"""The equal-tailed prediction interval, from out-of-fold errors, as steps of the model."""
 
 import math
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
 
 import numpy as np
+from scipy.special import expit, log_expit, logit, stdtrit
 
-from plainfit.expression import Floats, Node, Number, Symbol, format_number, hinge
+from plainfit.expression import (
+    Floats,
+    Integers,
+    Node,
+    Number,
+    Symbol,
+    evaluate,
+    format_number,
+    hinge,
+)
 from plainfit.expression.names import distinct
+from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.rows import blocks_of
 from plainfit.model import LOWER, UPPER, Model, Output, Step
 
-PERCENT = 90
-FEWEST_ERRORS = 9  # the largest of n errors covers n/(n + 1) of new ones
-# The share of the average width that grows with the prediction; the rest is a floor.
-_GROWING_SHARES = (0.2, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95)
-# The gain in log-likelihood that growth must bring: about 1 % of steady errors reach it.
-_EVIDENCE = 3.0
+LEVEL = 0.9
+FEWEST_ERRORS = 5
+# The share of the average width that changes with the prediction; the rest is a floor.
+_CHANGING_SHARES = (0.2, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95)
+# The gain in log-likelihood that a change must bring: about 5 % of steady errors reach it.
+_EVIDENCE = 2.0
+_MOST_FOR_STUDENT = 100  # errors: beyond that, their own fractiles are steady enough
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 @dataclass(frozen=True)
-class HalfWidth:
-    """floor + slope * max(0, prediction - origin)"""
+class Width:
+    """floor + slope * max(0, prediction - origin), or origin - prediction if it is `falling`."""
 
     floor: float
     slope: float = 0.0
     origin: float = 0.0
+    falling: bool = False
 
     def expression(self, prediction: Node) -> Node:
         if not self.slope:
             return Number(self.floor)
         beyond = prediction - self.origin if self.origin else prediction
-        return self.floor + self.slope * hinge(beyond)
+        return self.floor + self.slope * hinge(self.origin - prediction if self.falling else beyond)
+
+    def at(self, predicted: Floats) -> Floats:
+        return evaluate(self.expression(Symbol("y")), {"y": predicted}) * np.ones(len(predicted))
+
+    def times(self, factor: float) -> "Width":
+        floor, slope = (rounded_up(factor * part, 3) for part in (self.floor, self.slope))
+        return replace(self, floor=floor, slope=slope)
 
 
 def rounded_up(value: float, digits: int) -> float:
@@ -43,63 +65,118 @@ def rounded_within(value: float, scale: float) -> float:
     return round(value, 2 - math.floor(math.log10(scale)))
 
 
-def half_width(measured: Floats, predicted: Floats) -> HalfWidth:
-    """The conformal quantile of the errors, each divided by the size expected at its prediction."""
-    errors = np.abs(predicted - measured)
+def _logistic_fit(errors: Floats, sides: Floats) -> tuple[float, float]:
+    """The log-likelihood and scale of logistic errors. Where `sides` is not 0, one is a bound."""
+    scales = (np.abs(errors[sides == 0]).mean() or 1.0) * np.geomspace(0.3, 1.5, 30)
+    likelihoods = [
+        (log_expit(z := errors[sides == 0] / scale) + log_expit(-z) - np.log(scale)).sum()
+        + log_expit(-(sides * errors)[sides != 0] / scale).sum()
+        for scale in scales
+    ]
+    return float(max(likelihoods)), float(scales[np.argmax(likelihoods)])
+
+
+def width_of(measured: Floats, predicted: Floats, sides: Floats) -> Width:
+    """How the size of the errors changes with the prediction, at about 1 on average."""
+    steady, errors = Width(1.0), measured - predicted
     if not (np.ptp(predicted) and errors.any()):
-        return HalfWidth(rounded_up(_quantile(errors), 3))
-    # Wild predictions below all the data must not drag the origin with them.
-    origin = rounded_within(max(predicted.min(), measured.min()), np.ptp(measured) or 1.0)
-    beyond = np.maximum(0, predicted - origin)
-    mean = float(beyond.mean()) or 1.0
+        return steady
+    # Wild predictions beyond all the data must not drag the origin with them.
+    ends = max(predicted.min(), measured.min()), min(predicted.max(), measured.max())
+    widths = [steady]
+    for falling, end in zip((False, True), ends, strict=True):
+        ramp = Width(0.0, 1.0, rounded_within(float(end), np.ptp(measured) or 1.0), falling)
+        mean = float(ramp.at(predicted).mean()) or 1.0
+        widths += [replace(ramp, floor=1 - s, slope=s / mean) for s in _CHANGING_SHARES]
 
-    def likelihood(share: float) -> float:
-        """Of Laplace errors, which a few large ones sway less than normal errors."""
-        sizes = 1 - share + share * beyond / mean
-        return float(-len(errors) * np.log(np.mean(errors / sizes)) - np.log(sizes).sum())
+    def likelihood(width: Width) -> float:
+        sizes = width.at(predicted)
+        fitted = _logistic_fit(errors / sizes, sides)[0] - float(np.log(sizes[sides == 0]).sum())
+        return fitted + _EVIDENCE * (width is steady)
 
-    share = max(_GROWING_SHARES, key=likelihood)
-    if likelihood(share) < likelihood(0.0) + _EVIDENCE:
-        share = 0.0
-    factor = _quantile(errors / (1 - share + share * beyond / mean))
-    floor, slope = (rounded_up(factor * part, 3) for part in (1 - share, share / mean))
-    return HalfWidth(floor, slope, float(origin))
+    return max(widths, key=likelihood)
 
 
-def _quantile(errors: Floats) -> float:
-    rank = math.ceil(PERCENT * (len(errors) + 1) / 100)
-    return float(np.sort(errors)[rank - 1])
+def _completed(errors: Floats, sides: Floats) -> Floats:
+    """With the errors that are only bounds spread evenly over what lies beyond each."""
+    if not (bound := sides != 0).any():
+        return errors
+    scale, side, errors = _logistic_fit(errors, sides)[1], sides[bound], errors.copy()
+    shares = (np.arange(1, bound.sum() + 1) * _GOLDEN) % 1
+    tails = np.maximum(expit(-side * errors[bound] / scale), 1e-300)
+    errors[bound] = -side * scale * logit(shares * tails)
+    return errors
 
 
-def with_interval(model: Model, measured: Floats, held_out: Floats) -> Model:
+def upper_fractile(errors: Floats, tail: float, freedom: float) -> float:
+    """What a new error exceeds with the chance `tail`, allowing for how few errors there are.
+
+    The i-th of n errors is exceeded by 1 - i/(n + 1) of new ones, whatever their distribution.
+    Student's prediction limit stands in where that runs out, and steadies it if they look normal.
+    """
+    count, sd = len(errors), float(np.sqrt(np.mean(errors**2)))
+    if not sd:
+        return 0.0
+    student = float(stdtrit(freedom, 1 - tail)) * sd
+    ranked = float(np.quantile(errors, 1 - tail, method="weibull"))
+    z = (errors - errors.mean()) / (errors.std() or 1.0)
+    normal = count * (np.mean(z**3) ** 2 / 6 + (np.mean(z**4) - 3) ** 2 / 24) < 3  # Jarque-Bera
+    if (count + 1) * tail < 1 - 1e-9:
+        return student if normal else max(student, ranked)
+    ranked *= float(stdtrit(freedom, 1 - tail) / stdtrit(count, 1 - tail))
+    return (student + ranked) / 2 if normal and count <= _MOST_FOR_STUDENT else ranked
+
+
+def _freedom(errors: Floats, blocks: Integers) -> float:
+    """Satterthwaite's degrees of freedom: errors that move together in a block count for less."""
+    blocks = np.unique(blocks, return_inverse=True)[1]
+    sizes, count = np.bincount(blocks), len(errors)
+    if len(sizes) == count or not errors.any():
+        return count
+    within = ((errors - (np.bincount(blocks, errors) / sizes)[blocks]) ** 2).sum()
+    share = min(1.0, float(within / (count - len(sizes)) / np.mean(errors**2)))
+    return min(count, 1 / ((1 - share) ** 2 / len(sizes) + share**2 / count))
+
+
+def with_interval(model: Model, dataset: Dataset, held_out: Floats, level: float) -> Model:
     """`model` with its lower and upper bounds, unless too few held-out rows were predicted."""
-    target, output = model.target, model.output
-    measured, held_out = target.scaled(measured), target.scaled(held_out)
-    defined = np.isfinite(held_out)
-    if defined.sum() < FEWEST_ERRORS:
+    predicted = dataset.target.scaled(held_out)
+    rows = np.isfinite(predicted) & dataset.trusted
+    if (rows & dataset.measured).sum() < FEWEST_ERRORS:
         return model
-    width = half_width(measured[defined], held_out[defined])
+    dataset, predicted = dataset.take(rows), predicted[rows]
+    measured = dataset.target.scaled(dataset.y)
+    width = width_of(measured, predicted, dataset.sides)
+    errors = _completed((measured - predicted) / width.at(predicted), dataset.sides)
+    freedom = _freedom(errors, blocks_of(dataset.X, dataset.y, dataset.groups))
+    reach = [max(0, upper_fractile(side * errors, (1 - level) / 2, freedom)) for side in (-1, 1)]
+    half = sum(reach) / 2
+    shares = [round(own / half, 2) if half else 1.0 for own in reach]
+    return _with_bounds(model, width.times(half), shares, level)
+
+
+def _with_bounds(model: Model, width: Width, shares: list[float], level: float) -> Model:
+    """`shares` of the half-width lie below the result and above it."""
+    target, output = model.target, model.output
     wanted = ["margin", f"{output.symbol}_lower", f"{output.symbol}_upper"]
     margin, *ends = distinct(wanted, names_in(model))
-    value, half = target.linked(Symbol(output.symbol)), Symbol(margin)
-    meaning = target.describe(f"the {PERCENT} % prediction interval")
-    steps = [
-        Step(
-            margin,
-            width.expression(value),
-            f"Half-width of {meaning}",
-            target.function or output.unit,
-        )
-    ]
+    value, percent = target.linked(Symbol(output.symbol)), f"{100 * level:g} %"
+    meaning = f"Half-width of {target.describe(f'the {percent} prediction interval')}"
+    steps = [Step(margin, width.expression(value), meaning, target.function or output.unit)]
+    below, above = (Symbol(margin) if s == 1 else s * Symbol(margin) for s in shares)
     floored = output.range[0] == 0 and not target.function
-    bounds = map(target.unlinked, [hinge(value - half) if floored else value - half, value + half])
+    bounds = [hinge(value - below) if floored else value - below, value + above]
     outputs = []
-    for name, symbol, bound in zip((LOWER, UPPER), ends, bounds, strict=True):
-        label = f"{name.capitalize()} {PERCENT} % bound"
-        steps.append(Step(symbol, bound, label, output.unit))
+    for name, symbol, bound, side in zip((LOWER, UPPER), ends, bounds, (-1, 1), strict=True):
+        label = f"{name.capitalize()} {percent} bound"
+        meaning = f"{label}: the {50 + side * 50 * level:g} % fractile"
+        steps.append(Step(symbol, target.unlinked(bound), meaning, output.unit))
         outputs.append(Output(symbol=symbol, name=name, label=label, unit=output.unit))
     return replace(
-        model, steps=(*model.steps, *steps), other_outputs=(*outputs, *model.other_outputs)
+        model,
+        steps=(*model.steps, *steps),
+        other_outputs=(*outputs, *model.other_outputs),
+        provenance=replace(model.provenance, level=level),
     )
 
 

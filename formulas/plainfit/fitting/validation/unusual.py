@@ -26,8 +26,9 @@ _SHARE_OF_NORMAL_OUTSIDE = 0.01
 
 
 def with_unusual_caution(model: Model, X: Floats) -> Model:
-    """`model` with the caution, if two or more of its numeric inputs vary in X."""
-    varying = [i for i, item in enumerate(model.inputs) if not item.categories and X[:, i].std()]
+    """`model` with the caution, if two or more of the numeric inputs that it uses vary in X."""
+    numeric = [i for i, item in enumerate(model.inputs) if not (item.categories or item.unused)]
+    varying = [index for index in numeric if X[:, index].std()]
     if len(varying) < 2:
         return model
     inputs, X = [model.inputs[index] for index in varying], X[:, varying]

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from plainfit.assessment.explanation.cases import as_case
-from plainfit.expression import Floats
+from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.measures import MEASURES
 from plainfit.model import Model
+from plainfit.printing import summary
 from plainfit.printing.excel import cell_formula
-from plainfit.printing.summary import scored_quantity
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Book, Formula, Sheet, address
 from plainfit.sheets.engine.charts import Axis, Chart, Series
-from plainfit.sheets.engine.layout import column_width, heading_for
+from plainfit.sheets.engine.layout import column_width, heading_for, write_table
 from plainfit.sheets.engine.live import LiveModel
 from plainfit.sheets.engine.rows import RowCalculation
 from plainfit.sheets.engine.scores import ratio_formula, score_formulas
@@ -27,18 +27,27 @@ _MAX_WORK = 150_000_000
 _FEWEST_ROWS = 100
 _SCORES = ("rows", "r", "r2", "rmse", "mae", "max_error", "ratio_mean", "ratio_sd", "within_20")
 _PAIRED = "Measured, where held-out has a value"
-_CHART_COLUMN, _PAGE_COLUMNS, _TOP = 6, 12, 26
+_CHART_COLUMN, _PAGE_COLUMNS, _FINDINGS = 7, 13, 24
 
 
-def _shown_rows(model: Model, count: int) -> list[int]:
+def _shown_rows(model: Model, dataset: Dataset) -> Integers:
+    """Sound measurements, then suspect ones, then bounds, so that each score has one range."""
     constants = sum(table.values.size for table in model.tables.values())
     most = min(MAX_ROWS, max(_FEWEST_ROWS, _MAX_WORK // max(1, constants)))
-    return [int(row) for row in np.linspace(0, count - 1, min(count, most)).round()]
+    spaced = np.linspace(0, len(dataset) - 1, min(len(dataset), most)).round().astype(np.int64)
+    rows = np.union1d(spaced, np.flatnonzero(dataset.suspect))
+    return rows[np.argsort((dataset.suspect + 2 * ~dataset.measured)[rows], kind="stable")]
+
+
+def _remarks(dataset: Dataset) -> list[str]:
+    bounds = {0.0: "", 1.0: "At least this", -1.0: "At most this"}
+    rows = zip(dataset.suspect, dataset.sides.tolist(), strict=True)
+    return ["Suspect" if suspect else bounds[side] for suspect, side in rows]
 
 
 def write_fit(book: Book, live: LiveModel, dataset: Dataset, held_out: Floats | None) -> None:
     model, sheet = live.model, book.sheet("Fit", landscape=True)
-    shown = _shown_rows(model, len(dataset.y))
+    shown = _shown_rows(model, dataset)
     about = "Training predictions are live. "
     if held_out is not None:
         about += (
@@ -52,14 +61,31 @@ def write_fit(book: Book, live: LiveModel, dataset: Dataset, held_out: Floats | 
             f"{len(dataset.y):,}; the Start sheet's scores cover them all."
         )
     row = sheet.title(f"Fit of {model.name}", about, _PAGE_COLUMNS)
-    data = _Data(
-        sheet, live, dataset.take(np.array(shown)), None if held_out is None else held_out[shown]
-    )
+    data = _Data(sheet, live, dataset.take(shown), None if held_out is None else held_out[shown])
     data.write()
     _write_scores(sheet, row, data)
     sheet.chart(row, _CHART_COLUMN, _chart(sheet, data))
-    sheet.page_breaks.append(_TOP - 2)
-    sheet.print_to = (_TOP + len(shown) - 1, max(data.last_column, _PAGE_COLUMNS - 1))
+    sheet.page_breaks.append(data.top - 2)
+    sheet.print_to = (data.top + len(shown) - 1, max(data.last_column, _PAGE_COLUMNS - 1))
+
+
+def _write_findings(sheet: Sheet, model: Model, dataset: Dataset) -> int:
+    """The suspect rows and the scores by group. Gives the first row that is left for the data."""
+    row = _FINDINGS
+    if dataset.suspects:
+        fate = "fitted like the others" if dataset.keeps_suspects else "not fitted"
+        row = sheet.section(row, f"Suspect rows, which are {fate} and come last below")
+        for problem in dataset.suspects:
+            row = sheet.paragraph(row, str(problem), _PAGE_COLUMNS)
+        row += 1
+    if groups := summary.group_rows(model):
+        row = sheet.section(row, "Held-out scores by group, as first calculated")
+        error = styles.suited_to(model.provenance.held_out_scores["rmse"] or 0)
+        looks = (styles.NAME, styles.NUMBER, error, styles.decimals(2, styles.NUMBER))
+        columns = list(zip(summary.GROUP_HEADINGS, looks, strict=True))
+        write_table(sheet, row, columns, groups)
+        row += len(groups) + 2
+    return row + 2
 
 
 class _Data:
@@ -69,6 +95,7 @@ class _Data:
         self, sheet: Sheet, live: LiveModel, dataset: Dataset, held_out: Floats | None
     ) -> None:
         self.sheet, self.model, self.dataset, self.held_out = sheet, live.model, dataset, held_out
+        self.top = _write_findings(sheet, live.model, dataset)
         self.target, self.log = dataset.target, dataset.target.proportional
         self.link = cell_formula(dataset.target.link, {"y": "{}"})
         self.parts = ["Training"] if held_out is None else ["Held-out", "Training"]
@@ -77,6 +104,8 @@ class _Data:
             self.labels[f"{dataset.group_label} "] = dataset.groups
         if dataset.weights is not None:
             self.labels["Weight"] = dataset.weights
+        if any(remarks := _remarks(dataset)):
+            self.labels["Remark"] = remarks
         keys = [
             "Measured",
             *(f"{p} {what}" for p in self.parts for what in ("prediction", "residual")),
@@ -91,8 +120,10 @@ class _Data:
         self.columns = {key: n for n, key in (*enumerate(keys, first), *enumerate(working, beyond))}
         self.calculation = RowCalculation(live, beyond + len(working), checked=False, show=())
 
-    def area(self, key: str) -> Area:
-        return self.sheet.column(self.columns[key], _TOP, len(self.dataset.y))
+    def area(self, key: str, rows: int | None = None) -> Area:
+        """The first so many rows, or else those that are scored."""
+        rows = rows or int(self.dataset.scored.sum())
+        return self.sheet.column(self.columns[key], self.top, rows)
 
     def scored(self, part: str) -> tuple[str, str]:
         """The keys of the measured and predicted values that the scores compare."""
@@ -102,18 +133,18 @@ class _Data:
 
     def write(self) -> None:
         sheet, model = self.sheet, self.model
-        sheet.section(_TOP - 2, f"Data; {model.output.heading} as measured and predicted")
+        sheet.section(self.top - 2, f"Data; {model.output.heading} as measured and predicted")
         headings = [*self.labels, *(item.heading for item in model.inputs)]
-        sheet.write_row(_TOP - 1, headings, styles.NUMBER_HEADING)
+        sheet.write_row(self.top - 1, headings, styles.NUMBER_HEADING)
         for key, column in self.columns.items():
             look = styles.NUMBER_HEADING if column <= self.last_column else styles.WORKING_HEADING
-            sheet.write(_TOP - 1, column, key, look)
+            sheet.write(self.top - 1, column, key, look)
         sheet.set_widths([12] * _PAGE_COLUMNS)
         if (groups := self.dataset.groups) is not None:
-            sheet.write(_TOP - 1, 1, headings[1], heading_for(styles.NAME))
+            sheet.write(self.top - 1, 1, headings[1], heading_for(styles.NAME))
             sheet.widths[1] = column_width(headings[1], groups.tolist())
-        self.calculation.write_headings(sheet, _TOP - 1)
-        sheet.repeated_row = _TOP - 1
+        self.calculation.write_headings(sheet, self.top - 1)
+        sheet.repeated_row = self.top - 1
         look = styles.suited_to(
             float(np.percentile(np.abs(self.dataset.y), 25 if self.log else 75))
         )
@@ -121,7 +152,7 @@ class _Data:
             self.write_row(index, known, look)
 
     def write_row(self, index: int, known: dict[str, float], look: styles.Style) -> None:
-        sheet, row, columns = self.sheet, _TOP + index, self.columns
+        sheet, row, columns = self.sheet, self.top + index, self.columns
         for column, label in enumerate(cells[index] for cells in self.labels.values()):
             sheet.write(row, column, label, styles.NAME if isinstance(label, str) else None)
         inputs = enumerate(as_case(self.model, self.dataset.X[index]), len(self.labels))
@@ -149,39 +180,54 @@ class _Data:
 
 
 def _write_scores(sheet: Sheet, row: int, data: _Data) -> None:
-    sheet.write(row, 0, f"Scores on {scored_quantity(data.model)}", styles.HEADING, span=3)
+    sheet.write(row, 0, f"Scores on {summary.scored_quantity(data.model)}", styles.HEADING, span=3)
     for offset, key in enumerate(_SCORES, 1):
         sheet.write(row + offset, 0, MEASURES[key], span=3)
     error = data.model.provenance.training_scores.get("rmse") or 0
-    for column, part in enumerate(data.parts, 3):
-        sheet.write(row, column, part, styles.NUMBER_HEADING)
-        ranges = (data.area(key).local for key in (*data.scored(part), f"{part} ratio"))
+    dataset = data.dataset
+    columns: dict[str, tuple[str, int | None]] = {part: (part, None) for part in data.parts}
+    if dataset.suspect.any():
+        others = dataset.measured & ~(dataset.suspect & dataset.keeps_suspects)
+        heading = f"{data.parts[0]}, {'without' if dataset.keeps_suspects else 'with'} suspects"
+        columns[heading] = data.parts[0], int(others.sum())
+    for column, (heading, (part, rows)) in enumerate(columns.items(), 3):
+        sheet.write(row, column, heading, styles.NUMBER_HEADING)
+        ranges = (data.area(key, rows).local for key in (*data.scored(part), f"{part} ratio"))
         formulas = score_formulas(*ranges)
-        look = styles.NUMBER if part == "Training" else styles.RESULT
+        look = styles.NUMBER if heading != "Held-out" else styles.RESULT
         looks = dict.fromkeys(("rmse", "mae", "max_error"), styles.suited_to(error, look))
         looks |= {"rows": look, "within_20": look | {"num_format": "0%"}}
         for offset, key in enumerate(_SCORES, 1):
             sheet.write(
                 row + offset, column, formulas[key], looks.get(key, styles.decimals(3, look))
             )
+    if spread := data.model.provenance.held_out_spread:
+        column = 3 + len(columns)
+        sheet.write(row, column, "Held-out standard error", styles.NUMBER_HEADING)
+        for offset, key in enumerate(_SCORES, 1):
+            sheet.write(row + offset, column, spread.get(key), looks.get(key, styles.decimals(3)))
     advice = (
         "Expect the held-out scores on new tests. The training scores flatter the model, which "
         "was fitted to those rows. A ratio is predicted over measured"
     )
     advice += ", not a ratio of logarithms." if data.log else "."
+    if not dataset.measured.all():
+        advice += " Rows that are only bounds come last, and are not scored."
     if data.gaps:
         advice += " A blank held-out prediction had no value, and is not scored."
-    sheet.paragraph(row + len(_SCORES) + 2, advice, 5, styles.NOTE)
+    sheet.paragraph(row + len(_SCORES) + 2, advice, 6, styles.NOTE)
 
 
 def _chart(sheet: Sheet, data: _Data) -> Chart:
     first, measured = data.calculation.next_column + 1, data.area("Measured")
     slopes = {"Equal": 1.0, "+20 %": 1.2, "−20 %": 0.8}
-    sheet.write_row(_TOP - 1, [f"Chart: {name}" for name in slopes], styles.WORKING_HEADING, first)
-    for row, end in enumerate(("MIN", "MAX"), _TOP):
+    sheet.write_row(
+        data.top - 1, [f"Chart: {name}" for name in slopes], styles.WORKING_HEADING, first
+    )
+    for row, end in enumerate(("MIN", "MAX"), data.top):
         ends = [Formula(f"{slope}*{end}({measured.local})") for slope in slopes.values()]
         sheet.write_row(row, ends, styles.WORKING, first)
-    equal, above, below = (sheet.column(first + n, _TOP, 2) for n in range(3))
+    equal, above, below = (sheet.column(first + n, data.top, 2) for n in range(3))
     points = {
         "Training": Series(
             "Training", measured, data.area("Training prediction"), "points", styles.PALETTE[0]

@@ -1,0 +1,93 @@
+"""What a table's own numbers say before a fit: drift, suspect rows, and the scale to fit on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plainfit.expression import Floats
+from plainfit.fitting.compiling import one_thread
+from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.repeats import check_spans
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.data.smoother import robust_sd
+from plainfit.fitting.data.suspects import Scatter, suspect_inputs, suspect_targets
+from plainfit.measures import LOG, PLAIN
+from plainfit.options import option
+
+_BLOCKS = 5
+_FEWEST_IN_SEQUENCE = 25
+_DRIFTING, _LINGERING = 0.7, 0.3  # correlations with the row before: of values, and of errors
+_EXACT = 0.03  # an error below this share of the target's spread is the smoother's own
+_SUSPECTS_SHOWN = 20
+
+
+def screened(dataset: Dataset, *, choose_scale: bool, keep_suspects: bool = False) -> Dataset:
+    """With its suspect rows marked, and on the log scale if it may choose and that suits."""
+    check_spans(Rows(dataset.X, dataset.y, np.ones(len(dataset))))
+    if not np.ptp(dataset.y):
+        return dataset
+    with one_thread(), np.errstate(over="ignore", under="ignore"):
+        strays = suspect_inputs(dataset)
+        scatter = Scatter.of(dataset.take(~np.isin(dataset.row_numbers, [p.row for p in strays])))
+        suspects = tuple(sorted([*strays, *suspect_targets(scatter)]))
+    dataset = replace(dataset, suspects=suspects, keeps_suspects=keep_suspects)
+    if not (choose_scale and dataset.target is PLAIN and dataset.y.min() > 0):
+        return dataset
+    sound = ~np.isin(scatter.dataset.row_numbers, [problem.row for problem in suspects])
+    sound &= scatter.dataset.measured
+    if not LOG.suits(scatter.dataset.y[sound], scatter.expected[sound]):
+        return dataset
+    notice = (
+        f"The errors grow in proportion to {dataset.output.title}, so its log10 is fitted and "
+        f"scored. {option('log_target', False)} forbids that."
+    )
+    return replace(dataset, target=LOG, notices=(*dataset.notices, notice))
+
+
+def describe_suspects(dataset: Dataset) -> list[str]:
+    if not dataset.suspects:
+        return []
+    opening = (
+        "Suspect rows, which are fitted like the others. Check them:"
+        if dataset.keeps_suspects
+        else "Suspect rows, which are not fitted. Check them, and if they are right use "
+        f"{option('keep_suspects', True)}:"
+    )
+    lines = [f"  {problem}" for problem in dataset.suspects[:_SUSPECTS_SHOWN]]
+    rest = ", ".join(str(problem.row) for problem in dataset.suspects[_SUSPECTS_SHOWN:])
+    return [opening, *lines, *[f"  And rows {rest}."] * bool(rest)]
+
+
+def blocked_if_drifting(dataset: Dataset, count: int | None = None) -> Dataset:
+    """With runs of rows as its groups, if it has none and each row is much like the one before."""
+    if dataset.groups is not None or len(dataset) < _FEWEST_IN_SEQUENCE or not _drifts(dataset):
+        return dataset
+    runs = np.array_split(dataset.row_numbers, min(count or _BLOCKS, len(dataset)))
+    groups = np.concatenate([[f"rows {run[0]} to {run[-1]}"] * len(run) for run in runs])
+    notice = (
+        "The rows drift in sequence, so they are held out in blocks. "
+        f"{option('group', 'none')} holds them out at random."
+    )
+    notices = (*dataset.notices, notice)
+    return replace(dataset, groups=groups, group_label="block of rows", notices=notices)
+
+
+def _drifts(dataset: Dataset) -> bool:
+    """A table sorted by its target does not, nor one that a formula explains, nor a design."""
+    steps = np.diff(dataset.y)
+    if _persistence(dataset.y) < _DRIFTING or (steps >= 0).all() or (steps <= 0).all():
+        return False
+    moving = [np.mean(np.diff(x) != 0) > 0.5 for x in dataset.X.T if _persistence(x) > _DRIFTING]
+    if 2 * sum(moving) <= len(moving):  # an experiment's settings change now and then
+        return False
+    with one_thread():
+        errors = dataset.y - Scatter.of(dataset).expected
+    inexact = robust_sd(errors) > _EXACT * dataset.y.std()
+    return inexact and _persistence(errors) > max(_LINGERING, 2.5 / np.sqrt(len(errors)))
+
+
+def _persistence(values: Floats) -> float:
+    """The rank correlation of each value with the one before."""
+    ranks = np.sort(values).searchsorted(values).astype(np.float64)
+    ranks -= ranks.mean()
+    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks or 1.0))
