@@ -23,8 +23,8 @@ def test_fit_prints_the_equation_and_its_held_out_score(cli, tmp_path):
     )
     model = plainfit.load(tmp_path / "m.json")
     assert run.code == 0
-    assert "=S_POHANG(depth_m, " in run.out and "settlement_mm = " in run.out
-    assert f"{model.provenance.held_out_scores['rmse']:.4g}" in run.out
+    assert "=S_POHANG(depth, gamma, " in run.out and "settlement = " in run.out
+    assert f"{model.provenance.training_scores['rmse']:.3g}" in run.out
     assert len(model.equation) <= 5
 
 

@@ -91,6 +91,7 @@ def _document(model: Model) -> dict[str, Any]:
     from plainfit.fitting.front import written_out
 
     source, whole = model.provenance, written_out(model.equation)
+    squares = (source.training_scores["rmse"] or 0) ** 2 * (source.training_scores["rows"] or 0)
     front = [
         {"size": p.size, "equation": p.equation, "held_out": p.held_out_scores, "chosen": p.chosen}
         for p in source.front
@@ -108,6 +109,9 @@ def _document(model: Model) -> dict[str, Any]:
         "model_factor": source.model_factor,
         "suspect_rows": source.suspect_rows,
         "front": front,
-        "constants": [],
-        "rss": (source.training_scores["rmse"] or 0) ** 2 * (source.training_scores["rows"] or 0),
+        "constants": [
+            {"name": c.name, "value": c.value, "standard_error": c.standard_error}
+            for c in source.constants
+        ],
+        "rss": squares if source.rss is None else source.rss,
     }

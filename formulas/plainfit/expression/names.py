@@ -12,7 +12,8 @@ _REFERENCE = re.compile(r"[a-z]{1,3}(?!0$)[0-9]+$|(r|c|rc)($|[0-9])", re.IGNOREC
 # A parameter of one of these names would hide the function from the formula that needs it.
 _RESERVED = frozenset(
     "abs and atan columns cos counta exp false if iferror iserror isnumber isomitted lambda left "  # noqa: SIM905
-    "let ln max min na not or pi power round rows sin sqrt sumproduct tan tanh trim true".split()
+    "int let ln max min na not or pi power round rounddown roundup rows sin sqrt sumproduct tan "
+    "tanh trim true".split()
 )
 _SIGNS = {"'": " prime ", "′": " prime ", "’": " prime ", "%": " pct "}
 

@@ -55,10 +55,12 @@ class Equation:
     choices: Front | None = None
     notes: tuple[str, ...] = ()  # shown to the user, such as that rows were subsampled
     holds_rows: bool = False
+    symbols: tuple[str, ...] = ()  # the user's, one a column
 
     @property
     def front(self) -> tuple[FrontPoint, ...]:
-        return self.choices.points({}) if self.choices else ()
+        columns = {column_symbol(index).name: Symbol(s) for index, s in enumerate(self.symbols)}
+        return self.choices.points(columns) if self.choices else ()
 
     def predict(self, X: Floats) -> Floats:
         return result_of(self.steps, X)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation, bare_model, measured_inputs
 from plainfit.fitting.settings import check_setting
-from plainfit.model import Model
+from plainfit.model import Input, Model
 
 Built = TypeVar("Built")
 
@@ -107,15 +108,19 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
             return found
         from plainfit.fitting.finishing import finished  # sympy is slow to import
 
-        return self._once("finished", lambda: finished(found, self._rows))
+        def build() -> Equation:
+            symbols = tuple(item.symbol for item in self._inputs())
+            return replace(finished(found, self._rows), symbols=symbols)
+
+        return self._once("finished", build)
+
+    def _inputs(self) -> list[Input]:
+        return measured_inputs(self._rows.X, getattr(self, "feature_names_in_", None))
 
     @property
     def model_(self) -> Model:
         """The fitted equation, with the ranges of its rows as checks."""
-        equation, labels = self.equation_, getattr(self, "feature_names_in_", None)
-        return self._once(
-            "model", lambda: bare_model(equation, measured_inputs(self._rows.X, labels))
-        )
+        return self._once("model", lambda: bare_model(self.equation_, self._inputs()))
 
     def __getstate__(self) -> dict[str, Any]:
         state: dict[str, Any] = super().__getstate__()

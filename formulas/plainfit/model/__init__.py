@@ -6,6 +6,7 @@ from plainfit.model.parts import (
     LOWER,
     UPPER,
     Example,
+    FittedConstant,
     FrontPoint,
     Input,
     Output,

@@ -105,6 +105,19 @@ class FrontPoint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FittedConstant:
+    """A named constant of a given equation, which the step `symbol` holds."""
+
+    name: str
+    symbol: str
+    value: float
+    standard_error: float | None = None  # None where the tests do not settle it
+    interval: Range = OPEN  # of 95 % confidence
+    correlations: tuple[float | None, ...] = ()  # with each constant, in their order
+    remark: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Provenance:
     method: str = ""
     version: str = ""  # of plainfit
@@ -134,6 +147,11 @@ class Provenance:
     level: float | None = None  # of the prediction interval
     importances: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # method, symbol
     front: tuple[FrontPoint, ...] = ()
+    # A given equation
+    given: str = ""  # as it was typed
+    constants: tuple[FittedConstant, ...] = ()
+    rss: float | None = None  # on the scale of its left side, with the weights
+    uncertainty: str = ""  # how the standard errors were found, in words
 
 
 def steps_for(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:

@@ -234,7 +234,7 @@ def test_a_local_dask_cluster_gives_the_same_results():
         (["--test", "borehole=BH-A-6"], "BH-A-1"),
         (["--test", "borehole=BH-A-5", "--test-share", "0.2"], "not both"),
         (["--test-share", "20"], "0 to 0.5"),
-        (["--test-share", "0.001"], "at least two"),
+        (["--test-share", "0.001", "--group", "none"], "at least two"),
         (["--folds", "1"], "folds must be"),
         (["--repeats", "0"], "repeats must be"),
         (["--jobs", "0"], "jobs"),

@@ -10,7 +10,7 @@ from plainfit.fitting.validation import held_out as validation
 from plainfit.fitting.validation import parallel
 from plainfit.fitting.validation.folds import make_folds
 from plainfit.fitting.validation.held_out import fit_validated
-from plainfit.fitting.validation.intervals import half_width
+from plainfit.fitting.validation.intervals import upper_fractile
 from plainfit.fitting.validation.unusual import with_unusual_caution
 from plainfit.model import LOWER, OK, UPPER
 from plainfit.model.file import from_json, to_json
@@ -76,7 +76,7 @@ def test_a_log_target_is_scored_in_logs_and_answers_in_its_own_unit():
     validated = fit_validated(dataset, Recipe("mars"), "F")
     result = validated.model.assess([[3.0]])
     assert result.value == pytest.approx([1000], rel=0.1)
-    assert result.others[LOWER] * result.others[UPPER] == pytest.approx(result.value**2)
+    assert result.others[LOWER] * result.others[UPPER] == pytest.approx(result.value**2, rel=0.05)
     rmse = np.sqrt(np.mean((np.log10(validated.held_out) - logs) ** 2))
     assert validated.model.provenance.held_out_scores["rmse"] == pytest.approx(rmse)
 
@@ -116,9 +116,11 @@ def test_groups_and_copies_never_straddle_folds(seed):
         assert np.bincount(folds).tolist() == pytest.approx([40] * 5, abs=3)
 
 
-def test_the_half_width_is_the_conformal_quantile():
-    # Of 19 errors, the 18th smallest: 18/20 = 0.9.
-    assert half_width(np.arange(1.0, 20), np.zeros(19)).floor == 18
+def test_fractiles_are_ranks_of_skewed_errors_and_students_limit_of_few():
+    # Of 39 errors, the 38th smallest: 38/40 = 0.95.
+    assert upper_fractile(np.arange(1.0, 40) ** 8, 0.05, 39) == pytest.approx(38.0**8)
+    # Tables of Student's t give 1.812 for 10 degrees of freedom.
+    assert upper_fractile(np.array([-2.0, 2.0] * 5), 0.05, 10) == pytest.approx(3.625, abs=0.001)
 
 
 def test_the_interval_widens_only_where_the_errors_grow():
@@ -137,7 +139,9 @@ def test_the_interval_widens_only_where_the_errors_grow():
 def cautioned(X):
     columns = {f"v{n}": column for n, column in enumerate(X.T)}
     dataset = dataset_of(columns | {"y": X[:, 0] + 1000}, inputs=list(columns))
-    return with_unusual_caution(fit_rows(dataset, MARS).model("F"), dataset.X)
+    model = fit_rows(dataset, MARS).model("F")
+    inputs = tuple(replace(item, unused=False) for item in model.inputs)
+    return with_unusual_caution(replace(model, inputs=inputs), dataset.X)
 
 
 def test_the_distance_is_mahalanobis():

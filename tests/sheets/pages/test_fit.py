@@ -39,7 +39,7 @@ def test_the_fit_sheet_scores_the_held_out_rows_that_have_a_value(tmp_path, monk
     y, path, validated = A**3 / 4, tmp_path / "gaps.xlsx", workflow.fit_validated
     held_out = np.where(np.arange(40) % 10, 1.5 * y, np.nan)
     monkeypatch.setattr(
-        workflow, "fit_validated", lambda *given: replace(validated(*given), held_out=held_out)
+        workflow, "fit_validated", lambda *a, **k: replace(validated(*a, **k), held_out=held_out)
     )
     plainfit.fit({"a": A, "y": y}, target="y", model="ridge", log_target=log, output=path)
     shown = {row[0]: row[3] for row in openpyxl.load_workbook(path, data_only=True)["Fit"].values}

@@ -19,7 +19,7 @@ def worth_their_gaps(X: Floats, y: Floats) -> list[int]:
     kept, y = np.flatnonzero(known.all(axis=0)).tolist(), straightened(y)
     with one_thread():
         while True:
-            rows = known[:, kept].all(axis=1)
+            rows = np.asarray(known[:, kept].all(axis=1))
             before = _errors(X[:, kept], y, rows)
             fewest = max(_FEWEST_ROWS, _ROWS_PER_INPUT * (len(kept) + 1))
             evidence = {

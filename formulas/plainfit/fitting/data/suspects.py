@@ -38,7 +38,7 @@ class _Scale:
     def slope(self, y: Floats) -> Floats:
         if self.power == 1:
             return np.ones(len(y))
-        return (self.power or 1) * np.maximum(y, y[y > 0].min()) ** (self.power - 1)
+        return np.asarray((self.power or 1) * np.maximum(y, y[y > 0].min()) ** (self.power - 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def suspect_targets(scatter: Scatter) -> list[CellProblem]:
     gross = (ratio > _LEAST_FACTOR) | (ratio < 1 / _LEAST_FACTOR)
     gross |= np.abs(y - expected) > _LEAST_FACTOR * robust_sd(y - np.median(y))
     gross &= dataset.measured & (np.abs(errors) > _LEAST_DEVIATIONS * scatter.sd)
-    rows = np.flatnonzero(gross & _likely_mistaken(scatter)) if gross.any() else []
+    rows = np.flatnonzero(gross & _likely_mistaken(scatter)).tolist()
     if len(rows) > max(2, _MOST_SHARE * len(y)):
         return []
     return [

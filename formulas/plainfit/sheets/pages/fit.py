@@ -1,6 +1,7 @@
 """The Fit sheet: the data with live predictions, residuals and scores, and their chart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from plainfit.printing import summary
 from plainfit.printing.excel import cell_formula
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Book, Formula, Sheet, address
-from plainfit.sheets.engine.charts import Axis, Chart, Series
-from plainfit.sheets.engine.layout import column_width, heading_for, write_table
+from plainfit.sheets.engine.charts import Chart, Series
+from plainfit.sheets.engine.layout import axis_for, column_width, heading_for, write_table
 from plainfit.sheets.engine.live import LiveModel
 from plainfit.sheets.engine.rows import RowCalculation
 from plainfit.sheets.engine.scores import ratio_formula, score_formulas
@@ -237,7 +238,10 @@ def _chart(sheet: Sheet, data: _Data) -> Chart:
         points["Held-out"] = Series(
             "Held-out", measured, data.area("Held-out prediction"), "rings", styles.PALETTE[1]
         )
-    heading = data.model.output.heading
+    heading, scored = data.model.output.heading, data.dataset.scored
+    held_out = [] if data.held_out is None else [data.held_out]
+    values = np.array([data.dataset.y, data.model.raw(data.dataset.X), *held_out])[:, scored]
+    axis = axis_for(f"Measured {heading}", values.ravel(), log=data.log)
     return Chart(
         title="Predicted against measured",
         series=[
@@ -246,8 +250,8 @@ def _chart(sheet: Sheet, data: _Data) -> Chart:
             Series("±20 %", equal, above, "dashed", styles.GREY),
             Series("", equal, below, "dashed", styles.GREY),
         ],
-        x=Axis(f"Measured {heading}", log=data.log),
-        y=Axis(f"Predicted {heading}", log=data.log),
+        x=axis,
+        y=replace(axis, title=f"Predicted {heading}"),
         size=(520, 400),
     )
 

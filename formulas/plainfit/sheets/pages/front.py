@@ -6,8 +6,8 @@ from plainfit.model import Model
 from plainfit.printing import summary
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Book, Sheet
-from plainfit.sheets.engine.charts import Axis, Chart, Series
-from plainfit.sheets.engine.layout import place_charts, write_table
+from plainfit.sheets.engine.charts import Chart, Series
+from plainfit.sheets.engine.layout import axis_for, place_charts, write_table
 
 _SIZE, _HELD_OUT, _TRAINING = 1, 2, 3
 _WIDTHS = (6, 7, 14, 14, 9, 56)
@@ -46,7 +46,7 @@ def write_front(book: Book, model: Model) -> Sheet:
     for row, point in enumerate(front, headings + 1):
         for column in range(len(columns) if point.chosen else 0):
             sheet.cells[row, column].style = columns[column][1] | {"bg_color": styles.PALE}
-    sheet.repeated_row = headings
+    sheet.most_pages = 1
     return sheet
 
 
@@ -68,11 +68,10 @@ def _chart(sheet: Sheet, model: Model, first_row: int) -> Chart:
         if point.chosen
     ]
     errors = [*held_out, *(point.rmse for point in front)]
-    wide = max(errors) > 30 * min(errors) > 0
     return Chart(
         title=f"Error in {summary.scored_quantity(model)}",
         series=series,
-        x=Axis("Size", low=0),
-        y=Axis("RMSE", low=None if wide else 0, log=wide),
+        x=axis_for("Size", np.array([point.size for point in front], dtype=np.float64)),
+        y=axis_for("RMSE", np.array(errors)),
         size=(740, 300),
     )

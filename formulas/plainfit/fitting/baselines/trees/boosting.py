@@ -36,8 +36,10 @@ def _boosted_equation(
     *,
     method: str,
     importances: Mapping[str, Sequence[float]],
+    single: bool = True,
 ) -> Equation:
-    leaves = leaves_of([replace(tree, value=tree.value * scaler.y_scale) for tree in trees], scaler)
+    scaled = [replace(tree, value=tree.value * scaler.y_scale) for tree in trees]
+    leaves = leaves_of(scaled, scaler, single=single)
     total = add(scaler.result(start).item(), leaves.sum())
     meaning = f"A starting value plus the corrections of {len(trees)} trees"
     return Equation(method=method, steps=(Step(RESULT, total, meaning),), importances=importances)
@@ -54,6 +56,24 @@ def gradient_boosting_equation(estimator: Any, scaler: Scaler) -> Equation:
         method="Gradient boosting",
         importances={IMPURITY: estimator.feature_importances_.tolist()},
     )
+
+
+def histogram_boosting_equation(estimator: Any, scaler: Scaler) -> Equation:
+    """The sum of the trees, before any link. scikit-learn has no public way to read them."""
+    if estimator.is_categorical_ is not None:
+        raise ModelError("Splits on categories are not supported. Use 0/1 columns.")
+    trees = [
+        Tree(
+            np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)),
+            nodes["right"].astype(np.int64),
+            nodes["feature_idx"],
+            nodes["num_threshold"],
+            nodes["value"],
+        )
+        for nodes in (member.nodes for (member,) in estimator._predictors)
+    ]
+    start, method = estimator._baseline_prediction.item(), "Histogram gradient boosting"
+    return _boosted_equation(start, trees, scaler, method=method, importances={}, single=False)
 
 
 def xgboost_equation(booster: Any, scaler: Scaler) -> Equation:

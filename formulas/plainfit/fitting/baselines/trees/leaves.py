@@ -61,10 +61,10 @@ def most_leaves(inputs: int) -> int:
     return MOST_NUMBERS // (2 * inputs + 2)
 
 
-def leaves_of(trees: Sequence[Tree], scaler: Scaler) -> Leaves:
+def leaves_of(trees: Sequence[Tree], scaler: Scaler, *, single: bool = True) -> Leaves:
     """The leaves of each tree from left to right, the order that `box_trees` relies on.
 
-    The trees' values are kept as they are.
+    The trees' values are kept as they are. Unless `single`, they compare in double precision.
     """
     nodes, roots = _joined(trees)
     leaves, levels = _walk(nodes, roots)
@@ -81,7 +81,7 @@ def leaves_of(trees: Sequence[Tree], scaler: Scaler) -> Leaves:
     for index in used:
         own, limits = splits[nodes.column[splits] == index], np.full(len(nodes.left), np.nan)
         limits[own], factor = limits_for(
-            nodes.threshold[own], scaler.centres[index], scaler.scales[index]
+            nodes.threshold[own], scaler.centres[index], scaler.scales[index], single=single
         )
         low, high = (ends[leaves] for ends in _bounds(nodes, levels, limits))
         reachable &= low < high
@@ -94,7 +94,7 @@ def leaves_of(trees: Sequence[Tree], scaler: Scaler) -> Leaves:
     meaning = (
         "One row a leaf. In each tree, the one leaf whose limits hold all the inputs gives its "
         f"value. A limit of ±{NO_LIMIT:.0E} means that there is none. A limit's last digits "
-        "mark where the single-precision comparison that grew the tree changes its answer."
+        "mark where the comparison that grew the tree changes its answer."
     )
     values = np.column_stack(list(columns.values()))[reachable]
     return Leaves(ConstantTable("leaves", tuple(columns), values, meaning), tuple(tests))

@@ -36,10 +36,12 @@ def scaler_for_trees(X: Floats, y: Floats) -> Scaler:
     )
 
 
-def limits_for(thresholds: Floats, centre: float, scale: float) -> tuple[Floats, float]:
+def limits_for(
+    thresholds: Floats, centre: float, scale: float, *, single: bool = True
+) -> tuple[Floats, float]:
     """Limits, and a factor, such that x * factor <= limit where the library's test holds.
 
-    That test is float32((x - centre) / scale) <= threshold.
+    That test is float32((x - centre) / scale) <= threshold; unless `single`, with no rounding.
     """
     distinct, positions = np.unique(thresholds, return_inverse=True)
     nearest = distinct.astype(np.float32)
@@ -49,11 +51,12 @@ def limits_for(thresholds: Floats, centre: float, scale: float) -> tuple[Floats,
     side = np.where(turning.astype(np.float32) <= distinct, 1.0, -1.0)
     at_zero = np.abs(turning) < _ZERO
     side[at_zero] = np.sign(turning[at_zero])
-    limits = centre + scale * np.where(at_zero, 0.0, turning)
+    limits = centre + scale * (np.where(at_zero, 0.0, turning) if single else distinct)
     smallest = np.min(np.abs(limits), where=limits != 0, initial=1.0)
     factor = 10.0 ** -np.floor(np.log10(smallest)) if smallest < _SMALLEST_DISTINCT_LIMIT else 1.0
-    clearance = np.where(
-        limits == 0, _CLEARANCE_OF_ZERO, np.abs(limits * factor) * _RELATIVE_CLEARANCE
-    )
+    sizes = np.abs(limits)
+    if not single:  # a threshold may be a row's own value, which centring has rounded
+        side, sizes = np.ones(len(limits)), np.maximum(sizes, abs(centre))
+    clearance = np.where(sizes == 0, _CLEARANCE_OF_ZERO, sizes * factor * _RELATIVE_CLEARANCE)
     shown = [float(format_number(limit)) for limit in (limits * factor + side * clearance).tolist()]
     return np.array(shown)[positions], float(factor)
