@@ -36,7 +36,7 @@ def write_layers(sheet: Sheet, lives: Sequence[LiveModel]) -> dict[str, range]:
     """Returns each borehole's rows."""
     table, inputs = read_table(DATA), lives[0].model.inputs
     status = PUBLISHED + 1 + len(lives)
-    sheet.set_widths([10, *[11] * (status - 1), 62, 3])
+    sheet.set_widths([10, *[11] * (status - 1), 70, 3])
     sheet.title("Pohang: settlement of each 1 m layer")
     top = sheet.paragraph(1, WARNING, status + 1, styles.WARNING) + 2
     headings = [*(item.heading for item in inputs), *(f"{name} (mm)" for name in labels(lives))]
@@ -60,6 +60,7 @@ def write_layers(sheet: Sheet, lives: Sequence[LiveModel]) -> dict[str, range]:
     sheet.colour_verdicts(sheet.column(status, top, len(table)))
     sheet.freeze, sheet.repeated_row = (top, 1), top - 1
     sheet.print_to = (top + len(table) - 1, status)
+    sheet.heights |= dict.fromkeys(range(top, top + len(table)), 15)
     starts = {name: top + boreholes.index(name) for name in boreholes}
     return {name: range(start, start + boreholes.count(name)) for name, start in starts.items()}
 

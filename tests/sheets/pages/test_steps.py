@@ -8,11 +8,10 @@ import pytest
 
 import plainfit
 from engines import IronCalc, assert_recalculates
-from plainfit.expression import Number, evaluate, substitute
+from plainfit.expression import Number, evaluate, walk
 from plainfit.model import Example, Input
 from plainfit.sheets.pages.outline import Outline
 from samples import model_of
-from source_models import random_models
 
 INPUTS = [Input(symbol="e0", range=(0.5, 3)), Input(symbol="LL", range=(20, 120))]
 FORMS = {
@@ -69,14 +68,25 @@ def test_factors_multiply_to_the_result_and_show_their_numbers(tmp_path):
     assert_recalculates(path)
 
 
-def test_the_outline_calculates_what_any_model_does():
-    for model in random_models(60):
-        outline = Outline(model)
-        rows = np.random.default_rng(0).uniform(0.5, 3, (5, len(model.inputs)))
-        rows[:, [bool(item.categories) for item in model.inputs]] = 0
-        values, expected = model.values(rows), model.raw(rows)
-        constants = {name: Number(value) for name, value in outline.constants.items()}
+def random_text(rng, depth):
+    if not depth:
+        return rng.choice(["e0", "LL", f"{rng.uniform(0.2, 3):.3f}"])
+    forms = ["({} + {})", "({} - {})", "{}*{}", "{}/({})", "(-({}))", "abs({})^0.713", "max(0, {})"]
+    return rng.choice(forms).format(*(random_text(rng, rng.integers(depth)) for _ in "ab"))
+
+
+def test_any_outline_calculates_its_model_and_leaves_no_constant_in_a_formula():
+    rng = np.random.default_rng(0)
+    rows = rng.uniform(0.5, 3, (5, 2))
+    for _ in range(400):
+        model = model_of({"s": random_text(rng, 5), "y": f"s*{random_text(rng, 6)}"}, INPUTS)
+        outline, values = Outline(model), {"e0": rows[:, 0], "LL": rows[:, 1]}
+        values |= outline.constants
+        values |= {name: values[cell] for name, cell in outline.named_constants.items()}
         for step in outline.steps:
-            values[step.name] = evaluate(substitute(step.expression, constants), values)
-        found = np.broadcast_to(values[model.output.symbol], expected.shape)
-        assert found == pytest.approx(expected, rel=1e-9, abs=1e-12, nan_ok=True)
+            values[step.name] = evaluate(step.expression, values)
+            assert {n.value for n in walk(step.expression) if isinstance(n, Number)} <= {0, 1}
+        expected = model.raw(rows)
+        defined = np.isfinite(expected)
+        found = np.broadcast_to(values["y"], 5)
+        assert found[defined] == pytest.approx(expected[defined], rel=1e-9, abs=1e-12)

@@ -108,7 +108,7 @@ class Sheet:
     freeze: tuple[int, int] | None = None  # the first cell that scrolls
     repeated_row: int | None = None  # a table's headings, printed at the top of every page
     print_titles: tuple[int, int] | None = None  # all such rows, once the pages are stamped
-    most_pages: int = 0  # it shrinks to fit on so many; 0 for any number
+    most_pages: int = 0  # it shrinks, within reason, to fit on so many; 0 for any number
     print_to: tuple[int, int] | None = None  # the last printed cell; by default, everything
     page_breaks: list[int] = field(default_factory=list)  # rows that start a page
     conditional_formats: list[tuple[Area, dict[str, Any]]] = field(default_factory=list)

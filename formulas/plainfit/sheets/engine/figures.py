@@ -29,8 +29,8 @@ _STYLE: Any = {
     "axes.axisbelow": True,
 }
 _LOOKS: dict[str, dict[str, Any]] = {
-    "points": {"linestyle": "", "marker": "o"},
-    "rings": {"linestyle": "", "marker": "D", "markerfacecolor": "none"},
+    "points": {"linestyle": "", "marker": "o", "clip_on": False},  # whole, on an axis too
+    "rings": {"linestyle": "", "marker": "D", "markerfacecolor": "none", "clip_on": False},
     "line": {"linewidth": 1.3},
     "dashed": {"linestyle": "--", "linewidth": 0.8},
     "line and points": {"linewidth": 1.3, "marker": "o"},

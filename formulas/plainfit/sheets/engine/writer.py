@@ -1,6 +1,7 @@
 """A calculated Book as the bytes of an .xlsx file."""
 
 import io
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from plainfit.version import __version__
 _A4 = 9
 _ARRAY = "\x00"  # marks a formula that is to be stored as an array formula
 _MAX_ROW_HEIGHT = 409
+_POINTS_A_CHARACTER, _LEAST_SHRINKING = 5.5, 0.8
 _MAX_LIST = 255  # characters in a drop-down list
 
 
@@ -105,7 +107,8 @@ def _set_up(worksheet: Any, sheet: Sheet) -> None:
         worksheet.hide()
     worksheet.hide_gridlines(2)
     worksheet.set_paper(_A4)
-    worksheet.fit_to_pages(1, sheet.most_pages)
+    heights = _fitted_heights(sheet) | sheet.heights
+    worksheet.fit_to_pages(1, _pages_tall(sheet, heights))
     worksheet.set_margins(0.6, 0.6, 0.7, 0.7)
     worksheet.set_footer(f"&L&8&F, &A&C&8plainfit {__version__}&R&8Page &P of &N")
     worksheet.set_h_pagebreaks(sheet.page_breaks)
@@ -121,8 +124,18 @@ def _set_up(worksheet: Any, sheet: Sheet) -> None:
         worksheet.print_area(0, 0, *sheet.print_to)
     for column in range(1 + max([0, *sheet.widths, *(column for _, column in sheet.cells)])):
         worksheet.set_column(column, column, sheet.widths.get(column, DEFAULT_WIDTH))
-    for row, height in (_fitted_heights(sheet) | sheet.heights).items():
+    for row, height in heights.items():
         worksheet.set_row(row, height)
+
+
+def _pages_tall(sheet: Sheet, heights: dict[int, float]) -> int:
+    """`most_pages`, or more where its text would shrink too far to read."""
+    if not (sheet.most_pages and sheet.print_to) or sheet.charts:
+        return sheet.most_pages
+    rows, columns = (range(last + 1) for last in sheet.print_to)
+    width = sum(_POINTS_A_CHARACTER * sheet.widths.get(n, DEFAULT_WIDTH) for n in columns)
+    page = width * (0.66 if sheet.landscape else 1.45) / _LEAST_SHRINKING
+    return max(sheet.most_pages, math.ceil(sum(heights.get(n, 15) for n in rows) / page))
 
 
 def _fitted_heights(sheet: Sheet) -> dict[int, float]:
@@ -132,7 +145,8 @@ def _fitted_heights(sheet: Sheet) -> dict[int, float]:
         if isinstance(cell.value, str) and cell.value and cell.style.get("text_wrap"):
             width = sum(sheet.widths.get(column + n, DEFAULT_WIDTH) for n in range(cell.span))
             monospaced = cell.style.get("font_name") == styles.CODE["font_name"]
-            characters = max(1, int(width * (0.95 if monospaced else 1.12)))
+            per_width = 0.95 if monospaced else 11.2 / cell.style["font_size"]
+            characters = max(1, int(width * per_width))
             if len(cell.value) > characters or "\n" in cell.value:
                 lines = sum(len(textwrap.wrap(s, characters)) or 1 for s in cell.value.split("\n"))
                 lines += bool(cell.formula and cell.span == 1 and not monospaced)  # a status grows

@@ -183,12 +183,15 @@ def curve_chart(
     for name, values in () if item.categories else (bounds or {}).items():
         series.append(Series(name, x, data.add(name, values), "dashed", styles.GREY))
     drawn = np.concatenate([*responses.values(), *(bounds or {}).values()])
-    across = partial(axis_for, log=True) if has_log_scale(item) else spanning
+    # The responses decide: a lower bound near zero is no reason for a log scale.
+    wide = axis_for("", np.concatenate([*responses.values()]), log=log).log
+    logged = partial(axis_for, log=True)
+    across, up = (logged if is_log else spanning for is_log in (has_log_scale(item), wide))
     return Chart(
         title=f"Response to {item.title}",
         series=series,
         x=Axis(item.heading) if item.categories else across(item.heading, sweep_values(item)),
-        y=Axis(target.heading) if item.categories else axis_for(target.heading, drawn, log=log),
+        y=Axis(target.heading) if item.categories else up(target.heading, drawn),
         kind="column" if item.categories else "scatter",
         size=WIDE if len(responses) > _FEW_SERIES else CHART_SIZE,
     )

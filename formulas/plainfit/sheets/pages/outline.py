@@ -132,7 +132,7 @@ class Outline:
 
     def _factored(self, node: Node, owner: str) -> Node:
         """A product inside the equation, with a row for each factor that holds a constant."""
-        if isinstance(node, Call) and node.op in ("mul", "div"):
+        if isinstance(node, Call) and node.op in ("mul", "div", "neg"):
             return Call(node.op, tuple(self._factored(factor, owner) for factor in node.args))
         if not _literals(node):
             return node
@@ -164,7 +164,7 @@ class Outline:
         name = next(n for n in names if n not in self._taken and n not in self._pieces)
         self._pieces.add(name)
         step = Step(name, node, f"{kind} of {owner}")
-        if kind == "Part" and isinstance(node, Number):
+        if isinstance(node, Number) and (kind == "Part" or node != _ONE):
             return self._number(step, node.value)
         return self._line(step)
 

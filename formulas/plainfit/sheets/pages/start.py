@@ -16,7 +16,6 @@ from plainfit.version import __version__
 
 COLUMNS = 5
 _WIDTHS = (28, 28, 11, 18, 32)
-_ROWS_A_PAGE = 66
 _LONGEST_FORMULA = 1_500  # what one row of the sheet can show
 _WHERE_FUNCTIONS_WORK = (
     "Typing these functions needs Excel 365, 2024 or Excel for the web. The sheets themselves use "
@@ -35,7 +34,7 @@ def write_start(sheet: Sheet, models: Sequence[Model], verdict: str, guide: Sequ
     if single:
         row = write_description(sheet, row, single)
         # The rest is for the screen.
-        sheet.print_to, sheet.most_pages = (row - 1, COLUMNS - 1), -(-row // _ROWS_A_PAGE)
+        sheet.print_to, sheet.most_pages = (row - 1, COLUMNS - 1), 1
     else:
         row = sheet.section(row, "Functions")
         for model in models:

@@ -30,7 +30,6 @@ _ABOUT = (
 )
 _STATUS_HEIGHT = 54  # merged cells do not grow when a long refusal appears
 _TYPED_DIGITS, _DIGITS = 12, 5
-_ROWS_A_PAGE = 60
 _NESTED = styles.WORKING | {"italic": True}  # a contribution to a sum inside the equation
 
 
@@ -68,7 +67,7 @@ class _StepsWriter:
         others = steps_for(model.steps, (output.symbol for output in model.other_outputs))
         self.write_workings("Working of the other outputs", others)
         sheet.print_to = (self.row - 1, CONSTANT)
-        sheet.most_pages = -(-self.row // _ROWS_A_PAGE)
+        sheet.most_pages = 1
         checks = [*model.steps, *status_steps(model)]
         self.write_workings("Working of the checks (not printed)", checks)
         for column in (VALUE, CONTRIBUTION):
