@@ -7,6 +7,7 @@ from gplearn.genetic import SymbolicRegressor
 from scipy.sparse import csr_matrix
 from sklearn import ensemble, linear_model, svm
 from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor as Transformed
 from sklearn.gaussian_process import GaussianProcessRegressor as Process
 from sklearn.gaussian_process import kernels
 from sklearn.model_selection import GridSearchCV
@@ -16,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     MaxAbsScaler,
     MinMaxScaler,
-    PolynomialFeatures,
+    Normalizer,
     RobustScaler,
     StandardScaler,
 )
@@ -148,9 +149,9 @@ class Clipped(linear_model.Ridge):
         (KNeighborsRegressor(), "KNeighborsRegressor is not supported"),
         (linear_model.PoissonRegressor(), "not supported"),
         (GridSearchCV(linear_model.Ridge(), {"alpha": [1]}), "best_estimator_"),
-        (make_pipeline(PolynomialFeatures(), linear_model.Lasso()), "PolynomialFeatures"),
+        (make_pipeline(Normalizer(), linear_model.Lasso()), "Normalizer"),
+        (Transformed(func=np.sqrt, inverse_func=np.square), "transform of the target"),
         (make_pipeline(MinMaxScaler(clip=True), linear_model.Ridge()), "clip"),
-        (MLPRegressor(hidden_layer_sizes=(3, 3), max_iter=2), "one hidden layer"),
         (Process(kernels.Matern(nu=0.7), optimizer=None), "kernel"),
         (svm.SVR(kernel=lambda a, b: a @ b.T * 0), "kernel"),
         (XGBRegressor(n_estimators=2, objective="reg:gamma"), "reg:gamma"),

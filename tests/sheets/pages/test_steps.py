@@ -20,6 +20,7 @@ FORMS = {
     "power law times a sum": {"y": "0.2*e0^1.5*(1.3 - 0.002*LL + 0.4*max(0, e0 - 0.9))"},
     "sum of products": {"y": "0.1 + 0.02*e0^2*LL^0.5 - 3*log10(LL/7)/e0^0.25"},
     "under exp": {"y": "exp(0.3 - 0.4*ln(LL) + 0.6*max(0, 2.5 - e0))"},
+    "floored": {"y": "max(0, 0.3*e0^1.7*LL^0.2)"},
     "under 10^": {"s": "0.3 + 0.2*e0^0.7", "y": "10^s"},
     "named numbers": {"a": "0.41", "b": "-0.27", "y": "a*(e0 - b)*LL^b"},
 }

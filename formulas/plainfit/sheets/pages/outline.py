@@ -33,7 +33,7 @@ class Line:
     constant: str = ""  # the exponent or knot on this row
     coefficient: str = ""
     contribution: Node | None = None  # to the sum or product below
-    is_main: bool = False  # it contributes to the result itself
+    is_main: bool = False  # it is, or contributes to, the main sum or product
     total: str = ""  # "add" or "mul", where its value gathers contributions
 
     @property
@@ -106,6 +106,8 @@ class Outline:
             if is_main or len(terms_of(node)) > 1:
                 return self._gathered(step, is_main)
             node = self._factored(node, step.name)
+        elif is_main and isinstance(node, Call) and _literals(node):
+            node = self._unwrapped(node, step.name)
         cells: list[str] = []
         expression = self._lifted(node, step.name, cells)
         return Line(replace(step, expression=expression), is_own, constant="".join(cells))
@@ -128,7 +130,18 @@ class Outline:
             self.lines.append(line)
             shares.append(Symbol(line.share))
         total = replace(step, expression=add(*shares) if is_sum else multiply(*shares))
-        return Line(total, step.name in self._taken, total="add" if is_sum else "mul")
+        return Line(
+            total, step.name in self._taken, is_main=is_main, total="add" if is_sum else "mul"
+        )
+
+    def _unwrapped(self, node: Call, owner: str) -> Node:
+        """In exp(sum) or max(0, product), what is inside is the main sum or product."""
+        inner = [argument for argument in node.args if not isinstance(argument, Number)]
+        if len(inner) > 1 or not inner or len(_parts(inner[0])) < 2:
+            return node
+        self.lines.append(line := self._piece(inner[0], "Part", owner, is_main=True))
+        args = (Symbol(line.step.name) if each is inner[0] else each for each in node.args)
+        return Call(node.op, tuple(args))
 
     def _factored(self, node: Node, owner: str) -> Node:
         """A product inside the equation, with a row for each factor that holds a constant."""
@@ -158,7 +171,7 @@ class Outline:
                 args[index] = self._lifted(argument, owner, cells)
         return Call(node.op, tuple(args))
 
-    def _piece(self, node: Node, kind: str, owner: str) -> Line:
+    def _piece(self, node: Node, kind: str, owner: str, *, is_main: bool = False) -> Line:
         """The row of a piece of `owner`, named after its kind: t1 for the first term."""
         names = (f"{kind[0].lower()}{number}" for number in count(1))
         name = next(n for n in names if n not in self._taken and n not in self._pieces)
@@ -166,7 +179,7 @@ class Outline:
         step = Step(name, node, f"{kind} of {owner}")
         if isinstance(node, Number) and (kind == "Part" or node != _ONE):
             return self._number(step, node.value)
-        return self._line(step)
+        return self._line(step, is_main=is_main)
 
     def _number(self, step: Step, value: float) -> Line:
         cell = self._cell(value)

@@ -171,7 +171,7 @@ class _StepsWriter:
             sheet.cells[row, SYMBOL].style = styles.TEXT | {"indent": 1}
         if step.expression == Number(1) and not line.is_own:
             sheet.write_row(row, [None, step.meaning, None], styles.TEXT)
-        if line.total and step.name == self.outline.main.name:
+        if line.total and line.is_main and not line.contribution:
             total = styles.NUMBER | styles.ANY_SIZE | {"bold": True, "top": 1}
             sheet.cells[row, VALUE].style = total
             sheet.write(row, CONTRIBUTION, Formula(self.cells[step.name]), total)

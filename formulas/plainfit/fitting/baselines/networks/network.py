@@ -1,11 +1,21 @@
 """A network's weights, and its equation in the user's units."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from plainfit.expression import Column, ConstantTable, Floats, Node, RowSum, add, call, hinge
+from plainfit.expression import (
+    Column,
+    ConstantTable,
+    Floats,
+    Node,
+    RowSum,
+    Symbol,
+    add,
+    call,
+    hinge,
+)
 from plainfit.fitting.baselines.scaler import Scaler
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.model import Step
@@ -45,15 +55,7 @@ def network_equation(
     """`deviations` are each input's standard deviation over the target's."""
     biases, slopes = scaler.line(network.hidden[:, -1], network.hidden[:, :-1])
     weights = network.output[:-1] * scaler.y_scale
-    symbols = [column_symbol(index) for index in range(slopes.shape[1])]
-    names = [f"{symbol.name}_weight" for symbol in symbols]
-    table = ConstantTable(
-        "neurons",
-        ("bias", *names, "output_weight"),
-        np.column_stack([biases, slopes, weights]),
-        "One row a hidden neuron. Its weights multiply the inputs in their own units.",
-    )
-    signal = add(Column("bias"), *(Column(n) * s for n, s in zip(names, symbols, strict=True)))
+    table, signal = _neurons(biases, slopes, {"output_weight": weights})
     total = RowSum(table, Column("output_weight") * _ACTIVATIONS[activation](signal))
     meaning = f"A constant plus the weighted outputs of {len(weights)} hidden neurons"
     return Equation(
@@ -61,6 +63,52 @@ def network_equation(
         steps=(Step(RESULT, add(scaler.result(network.output[-1]).item(), total), meaning),),
         importances=_importances(slopes * deviations * weights[:, None]),
     )
+
+
+def deep_equation(layers: Sequence[Floats], scaler: Scaler, activation: str) -> Equation:
+    """Two or more hidden layers and the output. A layer has a row a neuron, with its bias last.
+
+    The first is a table, which each neuron of the second sums over. Later neurons are steps.
+    """
+    activate = _ACTIVATIONS[activation]
+    first, second, *later = layers
+    onward = {f"weight_to_{n}": weights for n, weights in enumerate(second[:, :-1], 1)}
+    table, signal = _neurons(*scaler.line(first[:, -1], first[:, :-1]), onward)
+    signals = [
+        add(bias, RowSum(table, Column(column) * activate(signal)))
+        for column, bias in zip(onward, second[:, -1], strict=True)
+    ]
+    steps: list[Step] = []
+    for depth, layer in enumerate(later, 2):
+        neurons = [
+            Step(f"layer_{depth}_{n}", activate(signal), f"Neuron {n} of hidden layer {depth}")
+            for n, signal in enumerate(signals, 1)
+        ]
+        steps += neurons
+        signals = [
+            add(
+                bias, *(w * Symbol(neuron.name) for w, neuron in zip(weights, neurons, strict=True))
+            )
+            for *weights, bias in layer.tolist()
+        ]
+    result = Step(RESULT, signals[0], "A constant plus the weighted outputs of the last layer")
+    return Equation(method="Neural network", steps=(*steps, result))
+
+
+def _neurons(
+    biases: Floats, slopes: Floats, onward: Mapping[str, Floats]
+) -> tuple[ConstantTable, Node]:
+    """The table of the first hidden layer, and the signal that one of its rows receives."""
+    symbols = [column_symbol(index) for index in range(slopes.shape[1])]
+    names = [f"{symbol.name}_weight" for symbol in symbols]
+    table = ConstantTable(
+        "neurons",
+        ("bias", *names, *onward),
+        np.column_stack([biases, slopes, *onward.values()]),
+        "One row a neuron of the first hidden layer. Its weights multiply the inputs in their own "
+        "units.",
+    )
+    return table, add(Column("bias"), *(Column(n) * s for n, s in zip(names, symbols, strict=True)))
 
 
 def _importances(products: Floats) -> dict[str, list[float]]:
