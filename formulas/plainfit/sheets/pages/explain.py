@@ -21,7 +21,7 @@ from plainfit.assessment.explanation.importance import (
     permutation_importance,
     scaled,
 )
-from plainfit.expression import Floats, format_number
+from plainfit.expression import Floats, format_number, symbols_in
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.model import LOWER, UPPER, Input, Model, Output
 from plainfit.sheets.engine import styles
@@ -38,7 +38,7 @@ from plainfit.sheets.engine.layout import (
 
 Importances = Mapping[str, Mapping[str, float]]  # by method or model, then by symbol
 CHART_SIZE, WIDE = (480, 320), (970, 420)  # the second leaves room for a long legend
-_SMALL, _MOST_IN_THREES = (325, 240), 12
+_SMALL, _MOST_IN_THREES = (325, 240), 15
 SPAN = 11
 _MOST_BARS = 15
 _FEW_SERIES = 4
@@ -67,7 +67,9 @@ def write_explanation(book: Book, model: Model, dataset: Dataset) -> None:
     key = f" Dashed lines: {' and '.join(dashed).lower()}." if dashed else ""
     row = sheet.paragraph(row, held_values(model.inputs) + key, SPAN, styles.NOTE)
     charts = [importance_chart(data, "Importance", model.inputs, importances)]
-    for item in leading(model.inputs, [importances[PERMUTATION]], MOST_CURVES):
+    used = {symbol for step in model.equation for symbol in symbols_in(step.expression)}
+    acting = [item for item in model.inputs if item.symbol in used]
+    for item in leading(acting, [importances[PERMUTATION]], MOST_CURVES):
         charts.append(own_curve(data, model, item))
     sheet.most_pages = 1
     across = 3 if len(charts) <= _MOST_IN_THREES else 4

@@ -3,13 +3,24 @@
 import re
 from collections.abc import Mapping
 
-from plainfit.expression import Node, Number, Symbol, substitute, symbols_in, to_text
+from plainfit.expression import (
+    Column,
+    Node,
+    Number,
+    RowSum,
+    Symbol,
+    children,
+    substitute,
+    symbols_in,
+    to_text,
+    with_children,
+)
 from plainfit.printing.excel.formula import text_literal
 from plainfit.sheets.engine.book import Formula
 
 # Beyond these, the formula could pass Excel's 8,192 characters, and nobody would read it.
 _MOST_CHARACTERS, _MOST_GAPS = 900, 120
-_ONE_LINE = 24
+_ONE_LINE, _LONGEST_TERM = 24, 150
 _GAP = re.compile("\x01([0-9]+)\x02")
 
 
@@ -28,6 +39,7 @@ def substituted(
     node: Node, constants: Mapping[str, float], texts: Mapping[str, str]
 ) -> str | Formula:
     """`texts` has the cell that holds each symbol as text. Constants are always numbers."""
+    node = _abridged(node)
     names = symbols_in(node)
     written = to_text(substitute(node, {n: Number(constants[n]) for n in names if n in constants}))
     every = _joined(node, {name: texts[name] for name in names})
@@ -47,6 +59,13 @@ def gathered(operator: str, texts: list[str]) -> str | Formula:
         return f"{words} of the contributions"
     numbers = f'&"{sign}"&'.join(texts)
     return Formula(f'"{words} = "&SUBSTITUTE({numbers},"+ -","- ")')
+
+
+def _abridged(node: Node) -> Node:
+    """A long term that is summed over thousands of rows cannot be followed by hand anyway."""
+    if isinstance(node, RowSum) and len(to_text(node.body)) > _LONGEST_TERM:
+        return RowSum(node.table, Column("..."))
+    return with_children(node, [_abridged(child) for child in children(node)])
 
 
 def _joined(node: Node, cells: Mapping[str, str]) -> str:

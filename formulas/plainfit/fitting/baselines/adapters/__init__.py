@@ -10,7 +10,18 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_X_y
 
 from plainfit.errors import ModelError, TableError
-from plainfit.expression import Floats, Node, evaluate, format_number, substitute, symbols_in
+from plainfit.expression import (
+    Call,
+    Floats,
+    Node,
+    Number,
+    add,
+    evaluate,
+    format_number,
+    substitute,
+    symbols_in,
+    terms_of,
+)
 from plainfit.expression.names import distinct
 from plainfit.fitting.baselines.adapters.regressors import converter
 from plainfit.fitting.baselines.adapters.stages import (
@@ -79,9 +90,18 @@ def _over(
     own = model.steps
     if not model.tables:  # it reads better as 2*x^2 than as 2*x_power_2
         terms = {step.name: step.expression for step in steps if step.name in columns}
-        own = tuple(replace(s, expression=substitute(s.expression, terms)) for s in own)
+        own = tuple(replace(s, expression=_tidied(substitute(s.expression, terms))) for s in own)
     used = steps_for([*steps, *own], (step.name for step in own))
     return replace(model, inputs=tuple(inputs), steps=tuple(used))
+
+
+def _tidied(node: Node) -> Node:
+    """Without the 0 + and the *1 that a polynomial's column of ones leaves."""
+    terms = (
+        t.args[0] if isinstance(t, Call) and t.op == "mul" and t.args[1:] == (Number(1),) else t
+        for t in terms_of(node)
+    )
+    return add(*(term for term in terms if term != Number(0)))
 
 
 def _size_setting(estimator: Any) -> str:
