@@ -85,6 +85,7 @@ class RowCalculation:
         show: Collection[str] | None = None,
     ) -> None:
         model = self.model = live.model
+        self.constants = live.cells
         gate = split(input_check_steps(model, in_lambda=False))
         wanted = [model.output.symbol, *(show or ())]
         if checked:
@@ -137,4 +138,5 @@ class RowCalculation:
             style = _TEXT_WORKING if name.startswith("@") else styles.WORKING
             sheet.write(row, column, Formula(text, (known or {}).get(name)), style)
         inputs = (item.symbol for item in self.model.inputs)
-        return Results(dict(zip(inputs, references, strict=False)) | cells, self.model)
+        given = dict(zip(inputs, references, strict=False))
+        return Results({**self.constants, **given, **cells}, self.model)
