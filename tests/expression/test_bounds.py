@@ -71,7 +71,7 @@ def test_an_input_left_out_is_not_given():
 
 
 def test_every_operator_has_a_rule():
-    assert set(OPERATORS) - set(RULES) == {"if", "given"}  # which the tests above cover
+    assert set(OPERATORS) - set(RULES) == {"if", "iferror", "given"}  # which have their own
 
 
 def test_every_value_in_a_box_is_within_its_bounds():

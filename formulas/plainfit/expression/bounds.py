@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plainfit.expression.nodes import Call, Column, Node, Number, RowSum, Symbol, Text, symbols_in
+from plainfit.expression.operators import OPERATORS
 
 _CELLS_AT_ONCE = 1 << 16
 
@@ -67,6 +68,10 @@ def _bounds(node: Node, boxes: Boxes) -> Bounds:
             taken = _bounds(if_true, _given_that(test, True, boxes))
             other = _bounds(if_false, _given_that(test, False, boxes))
             return _choose(_bounds(test, boxes), taken, other)
+        case Call("iferror", (tried, other)):
+            value = _bounds(tried, boxes)
+            fails = _truth(np.isnan(value.low), value.doubt | np.isnan(value.low))
+            return _choose(fails, _bounds(other, boxes), value._replace(doubt=np.False_))
         case Call("given", (argument,)):
             low, _, doubt = _bounds(argument, boxes)
             return Bounds(1.0 - (doubt | np.isnan(low)), 1.0 - np.isnan(low))
@@ -185,7 +190,17 @@ def _endwise(pick: np.ufunc) -> Callable[..., Bounds]:
     return lambda *args: Bounds(*(reduce(pick, (a[end] for a in args)) for end in (0, 1)))
 
 
+def _rounded(compute: Callable[..., Any]) -> Callable[..., Bounds]:
+    def rule(a: Bounds, *digits: Bounds) -> Bounds:
+        low, high = (compute(end, *(d.low for d in digits)) for end in (a.low, a.high))
+        slack = sum(np.where(d.low < d.high, 2 * 10.0 ** -np.trunc(d.low), 0.0) for d in digits)
+        return Bounds(low - slack, high + slack)
+
+    return rule
+
+
 RULES: dict[str, Callable[..., Bounds]] = {
+    **{op: _rounded(row.compute) for op, row in OPERATORS.items() if row.rounds},
     "add": lambda *args: reduce(_plus, args),
     "mul": lambda *args: reduce(_times, args),
     "max": _endwise(np.maximum),

@@ -61,10 +61,14 @@ class Node:
 
 @dataclass(frozen=True)
 class Number(Node):
-    """A constant. `written` is its spelling in the source, whose zeros show its precision."""
+    """A constant. `written` is its spelling in the source, whose zeros show its precision.
+
+    `cell` is where it was typed, if it comes from a table in a workbook.
+    """
 
     value: float
     written: str = field(default="", compare=False, repr=False)
+    cell: str = field(default="", compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not abs(self.value) <= LARGEST_NUMBER:

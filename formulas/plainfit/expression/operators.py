@@ -1,7 +1,7 @@
 """The one table of operators, with a spreadsheet's arithmetic.
 
-NaN stands for an error cell: it spreads through everything but the branch that `if` does not
-take. True and false are 1 and 0.
+NaN stands for an error cell: it spreads through everything but `iferror` and the branch that
+`if` does not take. True and false are 1 and 0.
 """
 
 import math
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 ANY_NUMBER = 1_000_000
+_MOST_PLACES, _ALL_WHOLE = 100, 1e15  # a larger number has no decimals in a spreadsheet
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Operator:
     most: int = 1
     gives_truth: bool = False
     can_fail: bool = False  # undefined for some ordinary arguments
+    # For a rounding, the least and the most that it adds to a positive number, in its last place.
+    rounds: tuple[float, float] | None = None
 
 
 def _fold(function: np.ufunc) -> Operator:
@@ -54,6 +57,31 @@ def _choose(condition: Any, if_true: Any, if_false: Any) -> Any:
     return _unless_undefined(np.where(condition != 0, if_true, if_false), (condition,))
 
 
+def _to_15_digits(value: Any) -> Any:
+    """A spreadsheet rounds the number that it shows: 2.675*100 is 267.5, not 267.49999999999994."""
+    nearest = np.round(2 * value) / 2
+    last_place = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(value), 0.1))) - 14)
+    return np.where((np.abs(value - nearest) < last_place / 2) & (nearest != 0), nearest, value)
+
+
+def _rounding(whole: Callable[[Any], Any], adds: tuple[float, float]) -> Operator:
+    """`whole` rounds a positive number. A negative one goes the same way from zero."""
+
+    def compute(value: Any, digits: Any) -> Any:
+        places = np.trunc(np.clip(digits, -_MOST_PLACES, _MOST_PLACES))
+        up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+        scaled = np.minimum(np.abs(value), _ALL_WHOLE * down / up) * up / down
+        rounded = np.sign(value) * whole(_to_15_digits(scaled)) * down / up
+        return np.where(np.abs(value) >= _ALL_WHOLE * down / up, value, rounded)
+
+    return Operator(compute, 2, 2, rounds=adds)
+
+
+def _whole_below(value: Any) -> Any:
+    shown = _to_15_digits(np.clip(value, -_ALL_WHOLE, _ALL_WHOLE))
+    return np.floor(np.where(np.abs(value) < _ALL_WHOLE, shown, value))
+
+
 OPERATORS: dict[str, Operator] = {
     "add": _fold(np.add),
     "mul": _fold(np.multiply),
@@ -72,6 +100,11 @@ OPERATORS: dict[str, Operator] = {
     "tan": Operator(np.tan, can_fail=True),
     "atan": Operator(np.arctan),
     "tanh": Operator(np.tanh),
+    "round": _rounding(lambda size: np.floor(size + 0.5), (-0.5, 0.5)),
+    "roundup": _rounding(np.ceil, (0, 1)),
+    "rounddown": _rounding(np.floor, (-1, 0)),
+    "int": Operator(_whole_below, rounds=(-1, 0)),
+    "iferror": Operator(lambda value, other: np.where(np.isnan(value), other, value), 2, 2),
     "pi": Operator(lambda: math.pi, 0, 0),
     "if": Operator(_choose, 3, 3),
     "lt": _truth(np.less),

@@ -28,10 +28,11 @@ def parse_lines(
     names = set(map(plain_name, inputs))
     sides = (pair for _, right in statements for pair in pairwise(right))
     called = {first.text for first, second in sides if second.text in BRACKETS}
+    built_in = {name for name in called if name.lower() in PaperParser.functions}
     parser = PaperParser(names, log)
     functions, quantities = [], {}
     for left, right in statements:
-        if (parameters := _parameters(left)) and left[0].text in called - names:
+        if (parameters := _parameters(left)) and left[0].text in called - names - built_in:
             functions.append((left[0].text, parameters, right))
             continue
         name = _left_side(left) if left else distinct(["result"], map(plain_name, inputs))[0]

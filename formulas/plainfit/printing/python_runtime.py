@@ -47,6 +47,27 @@ def _if(condition: float, if_true: float, if_false: float) -> float:
     return if_true if condition else if_false
 
 
+def _iferror(value: float, other: float) -> float:
+    return value if math.isfinite(value) else other
+
+
+def _rounding(way: str) -> Callable[..., float]:
+    """A spreadsheet rounds the 15 digits that it shows."""
+
+    def rounded(value: float, digits: float = 0) -> float:
+        places = max(-100, min(100, int(digits)))
+        if abs(value) >= 10.0 ** (15 - places):
+            return value
+        unit = decimal.Decimal(f"1e{-places}")
+        return float(decimal.Context(rounding=way).quantize(decimal.Decimal(f"{value:.15g}"), unit))
+
+    return _strict(rounded)
+
+
+_round, _roundup = _rounding(decimal.ROUND_HALF_UP), _rounding(decimal.ROUND_UP)
+_rounddown, _int = _rounding(decimal.ROUND_DOWN), _rounding(decimal.ROUND_FLOOR)
+
+
 def _sum(terms: Iterable[float]) -> float:
     return sum(terms)
 
@@ -71,11 +92,7 @@ def _category(value: object, categories: list[str]) -> str | None:
 
 def _show(value: float, decimals: int) -> str:
     """`value` as a spreadsheet shows ROUND(value, decimals)."""
-    if not math.isfinite(value):
-        return "?"
-    context = decimal.Context(prec=330, rounding=decimal.ROUND_HALF_UP)
-    rounded = context.quantize(decimal.Decimal(f"{value:.15g}"), decimal.Decimal(f"1e-{decimals}"))
-    return f"{float(rounded) + 0.0:.15g}"
+    return f"{_round(value, decimals) + 0.0:.15g}" if math.isfinite(value) else "?"
 
 
 def _result(

@@ -28,6 +28,11 @@ _FUNCTIONS = {
     "tan": "Tangent",
     "atan": "Arctangent",
     "pi": "HalfTurn",
+    "round": "RoundNearest",
+    "roundup": "RoundAway",
+    "rounddown": "RoundToward",
+    "int": "WholeBelow",
+    "iferror": "UnlessError",
 }
 
 
