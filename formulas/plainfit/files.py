@@ -43,7 +43,7 @@ def check_output(
     if output.exists() and output.with_name(f"~${output.name}").exists():
         raise ExportError(f"Cannot write {output}: it is open in Excel. Close it and try again.")
     at_risk = output.suffix.lower() in _WORKBOOKS and output.exists() and output.stat().st_size
-    if at_risk and not overwrite and not _is_untouched(output):
+    if at_risk and not overwrite and not is_untouched(output):
         raise ExportError(
             f"Will not replace {output}: plainfit did not write it, or it has been saved since and "
             f"may hold somebody's work. Use another name, or give {option('overwrite', True)}."
@@ -66,7 +66,8 @@ def sealed(workbook: bytes) -> bytes:
     return content.getvalue()
 
 
-def _is_untouched(workbook: Path) -> bool:
+def is_untouched(workbook: PathLike) -> bool:
+    """Whether plainfit wrote it, and nothing has saved it since."""
     from zipfile import ZipFile
 
     try:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from plainfit import catalogue
 from plainfit.errors import ModelError, suggestion
-from plainfit.files import PathLike
+from plainfit.files import PathLike, is_untouched
 from plainfit.model import Model
 from plainfit.model.file import MAX_MODEL_BYTES, from_json
 
@@ -58,8 +58,26 @@ def _read(path: Path) -> list[Model]:
     if path.suffix.lower() == ".toml":
         return [catalogue.load_toml(path)]
     if path.suffix.lower() in _WORKBOOKS:
-        from plainfit.sheets.engine.embedded import embedded_models
-
-        return embedded_models(path)
+        return _workbook_models(path)
     with path.open("rb") as file:
         return from_json(file.read(MAX_MODEL_BYTES + 1))
+
+
+def _workbook_models(path: Path) -> list[Model]:
+    """The models that it embeds, unless its sheets or names now calculate something else."""
+    from plainfit.sheets.engine.embedded import MODELS, read_record, stored_rows
+
+    rows = stored_rows(path)
+    if (text := read_record(rows, MODELS)) is None:
+        raise ModelError(f"{path} holds no model.")
+    if not is_untouched(path):
+        from plainfit.sheets.verification.saved import SavedBook
+
+        if edits := list(SavedBook(path, rows).edits_of_models()):
+            more = f" (and {len(edits) - 1:,} more)" if edits[1:] else ""
+            raise ModelError(
+                f"{path} has been edited, so it no longer calculates the model that it holds. "
+                f"{edits[0]}{more}. `plainfit verify` lists every change. Undo them, or use the "
+                "original workbook."
+            )
+    return from_json(text)

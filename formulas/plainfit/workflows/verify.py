@@ -1,40 +1,42 @@
 """Whether a workbook that plainfit wrote still holds what was written."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import ironcalc
-from openpyxl.utils.datetime import to_excel
 
-from plainfit.archive import open_workbook
-from plainfit.errors import ModelError, listed
-from plainfit.files import PathLike
-from plainfit.model import Model
-from plainfit.model.file import from_json
+from plainfit.errors import listed
+from plainfit.files import PathLike, is_untouched
+from plainfit.options import option
 from plainfit.progress import report
-from plainfit.sheets.engine.book import Formula, Value, address
-from plainfit.sheets.engine.canonical import difference
-from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record, stored_rows
-from plainfit.sheets.engine.manifest import MANIFEST, Manifest, Place, checksum, read_manifest
-from plainfit.sheets.verification.changes import (
-    Change,
-    Content,
-    SheetComparison,
-    areas_by_sheet,
-    changed_names,
-)
+from plainfit.sheets.engine.book import Value, address
+from plainfit.sheets.engine.canonical import Place, difference
+from plainfit.sheets.engine.embedded import stored_rows
+from plainfit.sheets.verification import inputs
+from plainfit.sheets.verification.changes import Change, same_value
+from plainfit.sheets.verification.inputs import Difference
 from plainfit.sheets.verification.recalculating import Recalculation
-from plainfit.tables.cells import filled_cells
+from plainfit.sheets.verification.saved import SavedBook
 
-_TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # as LibreOffice saves the plain values
+_SAME_RESULT = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verification:
-    """`changes` are the places that were edited, and `results` the answers that are now wrong."""
+    """`changes` are the places that were edited, and `results` the answers that are now wrong.
+
+    `inputs` are the entries that differ, and `headlines` the main results that have moved.
+    Neither fails the workbook. Without `inputs_compared`, its record is too old to tell.
+    """
 
     changes: tuple[Change, ...]
     results: tuple[Change, ...]
+    inputs: tuple[Difference, ...]
+    headlines: tuple[Difference, ...]
+    inputs_compared: bool
     cells: int
     names: int
     notes: tuple[str, ...]
@@ -50,105 +52,107 @@ class Verification:
         return {"passed": self.passed, **asdict(self)}
 
 
-@dataclass(frozen=True)
-class _Saved:
-    manifest: Manifest
-    models: str
-    names: dict[tuple[str, str], str]
-    contents: dict[str, dict[Place, Content]]
-    stored: dict[str, dict[Place, Value]]
-    is_manual: bool
+def verify(path: PathLike, *, against: PathLike | None = None) -> Verification:
+    """Compare the workbook at `path` with its record, then recalculate it.
 
-
-def _plain(value: Any) -> Value:
-    if isinstance(value, str | bool):
-        return value
-    if isinstance(value, int | float):
-        return float(value)
-    return float(to_excel(value))  # a number that was formatted as a date
-
-
-def _content(cell: Any) -> Content:
-    if cell.data_type != "f":
-        return _plain(cell.value)
-    text = str(getattr(cell.value, "text", cell.value))
-    return _TRUTHS[text] if text in _TRUTHS else Formula(text.removeprefix("="))
-
-
-def _cells(book: Any, name: str) -> dict[Place, Any]:
-    return {(row - 1, column - 1): cell for (row, column), cell in filled_cells(book[name]).items()}
-
-
-def _read(path: PathLike) -> _Saved:
-    rows = stored_rows(path)
-    if not (record := read_record(rows, MANIFEST)):
-        raise ModelError(f"{path} has lost the record of its cells, so it cannot be verified.")
-    manifest = read_manifest(record)
-    with open_workbook(path, formulas=True) as book:
-        present = [name for name in manifest.sheets if name in book.sheetnames]
-        contents = {n: {p: _content(c) for p, c in _cells(book, n).items()} for n in present}
-        scopes = {"": book, **{sheet.title: sheet for sheet in book.worksheets}}
-        names = {
-            (title, name.upper()): defined.attr_text or ""
-            for title, scope in scopes.items()
-            for name, defined in scope.defined_names.items()
-        }
-        is_manual = getattr(book.calculation, "calcMode", "") == "manual"
-    report("Verifying", 1, 3)
-    with open_workbook(path) as book:
-        with_formulas = [name for name in present if manifest.sheets[name].formulas]
-        stored = {
-            n: {p: _plain(c.value) for p, c in _cells(book, n).items()} for n in with_formulas
-        }
-    stored = {name: stored.get(name, {}) for name in present}
-    return _Saved(manifest, read_record(rows, MODELS) or "", names, contents, stored, is_manual)
-
-
-def verify(path: PathLike) -> Verification:
-    """Compare the workbook at `path` with its record, then recalculate it. Inputs may differ."""
-    report("Verifying", 0, 3)
-    saved = _read(path)
-    manifest, changes = saved.manifest, list[Change]()
-    is_intact = checksum(saved.models) == manifest.models
-    models = from_json(saved.models) if saved.models and is_intact else []
-    if not is_intact:
-        changes.append(Change(f"Sheet {RECORDS_SHEET}", "the models first embedded", "others"))
-    changes += changed_names(manifest, saved.names)
-    read, compared, spare = areas_by_sheet(manifest), 0, list[str]()
-    for name, record in manifest.sheets.items():
-        if name not in saved.contents:
-            changes.append(Change(f"Sheet {name}", "a sheet of this name", "none"))
-            continue
-        comparison = SheetComparison(name, record, saved.contents[name])
-        changes += comparison.run(models, read[name])
-        compared += comparison.compared
-        spare += [f"{name}!{address(*place)}" for place in comparison.spare]
-    notes = [f"Added cells, which no original formula reads: {listed(spare, 5)}."] * bool(spare)
-    if saved.is_manual:
-        notes.append("Calculation is set to manual, so results will not follow the inputs.")
-    results, more = _recalculate(saved, models)
+    Its inputs and headline results are compared with those first written or, given `against`,
+    with those of that earlier revision.
+    """
+    report("Verifying", 0, 2)
+    book = SavedBook(path, stored_rows(path))
+    old = None if against is None else SavedBook(against, stored_rows(against))
+    report("Verifying", 1, 2)
+    run, results, notes = _recalculate(book)
+    is_known = bool(old) or book.manifest.version > 1 or is_untouched(path)
+    if not is_known:
+        notes.append(
+            "An earlier plainfit wrote it, and kept no record of its inputs. To see which have "
+            f"changed, name the first copy with {option('against')}."
+        )
+    if old:
+        names = dict.fromkeys([*book.sheets, *old.sheets])
+        typed = [d for n in names for d in inputs.between(old.sheets.get(n), book.sheets.get(n))]
+        notes += _other_differences(old, book)
+    else:
+        typed = [found for sheet in book.sheets.values() for found in inputs.since_written(sheet)]
     return Verification(
-        changes=tuple(changes),
+        changes=tuple(book.changes),
         results=tuple(results),
-        cells=compared,
-        names=len(manifest.names),
-        notes=(*notes, *more),
+        inputs=tuple(typed),
+        headlines=tuple(_headlines(book, run, old)) if run and run.is_whole else (),
+        inputs_compared=is_known,
+        cells=sum(sheet.compared for sheet in book.sheets.values()),
+        names=len(book.manifest.names),
+        notes=(*_remarks(book), *notes),
     )
 
 
-def _recalculate(saved: _Saved, models: list[Model]) -> tuple[list[Change], list[str]]:
-    if len(saved.contents) < len(saved.manifest.sheets):
-        return [], ["Nothing was recalculated, because a sheet is missing."]
-    report("Verifying", 2, 3)
+def _remarks(book: SavedBook) -> Iterator[str]:
+    sheets = book.sheets.items()
+    if spare := [f"{name}!{address(*place)}" for name, sheet in sheets for place in sheet.spare]:
+        yield f"Added cells, which no original formula reads: {listed(spare, 5)}."
+    if book.is_manual:
+        yield "Calculation is set to manual, so results will not follow the inputs."
+
+
+def _other_differences(old: SavedBook, new: SavedBook) -> Iterator[str]:
+    """What the inputs do not cover: revisions may have been edited, or written separately."""
+    places = [f"the sheet {name}" for name in sorted(old.sheets.keys() ^ new.sheets.keys())]
+    for name in sorted(old.manifest.names.keys() | new.manifest.names.keys()):
+        if difference(*(book.names.get(("", name.upper()), "") for book in (old, new))):
+            places.append(f"the name {name}")
+    for name, after in new.sheets.items():
+        if before := old.sheets.get(name):
+            fixed = {*before.contents, *after.contents} - before.entries - after.entries
+            places += [
+                f"{name}!{address(*place)}"
+                for place in sorted(fixed)
+                if not inputs.same_content(before.contents.get(place), after.contents.get(place))
+            ]
+    if places:
+        yield f"Besides its inputs, it differs from {Path(old.path).name} in {listed(places, 10)}."
+
+
+def _results(book: SavedBook) -> dict[tuple[str, str, int], tuple[Place, Value]]:
+    """The headline results as written, by sheet and label, since a revision may move them."""
+    found: dict[tuple[str, str, int], tuple[Place, Value]] = {}
+    for name, sheet in book.sheets.items():
+        seen = Counter[str]()
+        for row, column, value in sorted(
+            sheet.record.inputs.results if sheet.record.inputs else ()
+        ):
+            label = inputs.label_of(sheet, (row, column))
+            seen[label] += 1
+            found[name, label, seen[label]] = (row, column), value
+    return found
+
+
+def _headlines(book: SavedBook, run: Recalculation, old: SavedBook | None) -> Iterator[Difference]:
+    written = _results(book)
+    before = {key: value for key, (_, value) in written.items()}
+    if old:
+        earlier, _, _ = _recalculate(old)
+        if not earlier or not earlier.is_whole:
+            return
+        before = {key: earlier.result(key[0], place) for key, (place, _) in _results(old).items()}
+    for key, (place, _) in written.items():
+        after = run.result(key[0], place)
+        if key in before and not same_value(before[key] or 0.0, after or 0.0, _SAME_RESULT):
+            yield inputs.differing(book.sheets[key[0]], place, before[key], after)
+
+
+def _recalculate(book: SavedBook) -> tuple[Recalculation | None, list[Change], list[str]]:
+    if len(book.contents) < len(book.manifest.sheets):
+        return None, [], ["Nothing was recalculated, because a sheet is missing."]
     names = {
         name: found if difference(written, found) else written
-        for name, written in saved.manifest.names.items()
-        if (found := saved.names.get(("", name.upper())))
+        for name, written in book.manifest.names.items()
+        if (found := book.names.get(("", name.upper())))
     }
     try:
-        run = Recalculation(saved.manifest, saved.contents, saved.stored, names, models)
+        run = Recalculation(book.manifest, book.contents, book.stored, names, book.models)
     except ironcalc.WorkbookError as error:
-        return [Change("Recalculation", "formulas that can be read", str(error))], []
+        return None, [Change("Recalculation", "formulas that can be read", str(error))], []
     notes = []
     if not run.is_whole:
         notes.append("The file holds no results for its slowest cells: its self-check was not run.")
@@ -157,4 +161,4 @@ def _recalculate(saved: _Saved, models: list[Model]) -> tuple[list[Change], list
             f"The numbers saved in {listed(stale, 5)} are not what the formulas now give. "
             "Recalculate the workbook and save it before relying on them."
         )
-    return list(run.failures()), notes
+    return run, list(run.failures()), notes

@@ -12,9 +12,9 @@ import plainfit
 from engines import edited, libreoffice_convert
 from plainfit.model import Input
 from plainfit.sheets.engine.book import Book, Formula
-from plainfit.sheets.engine.canonical import FilledDown, difference
+from plainfit.sheets.engine.canonical import FilledDown, difference, is_on_edge, seal_of
 from plainfit.sheets.engine.embedded import read_record, stored_rows
-from plainfit.sheets.engine.manifest import MANIFEST, _is_on_edge, seal_of
+from plainfit.sheets.engine.manifest import MANIFEST
 from plainfit.sheets.engine.saving import save
 from samples import model_of
 from shared import POHANG
@@ -168,7 +168,7 @@ def test_the_users_data_is_not_copied_into_the_hidden_sheet(books):
 def test_a_seal_survives_fifteen_digits_and_shows_the_tenth():
     numbers = np.random.default_rng(1).lognormal(0, 5, 20_000).tolist()
     values = {(row, 0): number for row, number in enumerate(numbers)}
-    on_edge = {place for place, value in values.items() if _is_on_edge(value)}
+    on_edge = {place for place, value in values.items() if is_on_edge(value)}
     seal = seal_of(values, on_edge)
     assert on_edge and seal_of({p: float(f"{v:.15g}") for p, v in values.items()}, on_edge) == seal
     assert seal_of(values | {(5, 0): numbers[5] * (1 + 1e-10)}, on_edge).columns != seal.columns

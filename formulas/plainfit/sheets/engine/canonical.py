@@ -1,8 +1,13 @@
-"""Comparing formulas, whichever program last spelled them."""
+"""Comparing formulas, and tables by their checksums, whichever program last saved them."""
 
+import hashlib
 import re
-from collections.abc import Iterator
+import struct
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from itertools import product, takewhile
+from typing import NamedTuple
 
 from openpyxl.utils import column_index_from_string
 
@@ -16,6 +21,12 @@ _SAME_CELL_TWICE = re.compile(r"(?<![\w$])(\$?[A-Z]+\$?[0-9]+):\1(?![0-9])")
 _HALF_LAST_PLACE, _SMALLEST_IN_DECIMALS = 0.51e-20, 1e-15
 _CONTEXT = 4  # tokens on each side of a difference
 _LONGEST_EXCERPT = 120
+# Programs save 15, 16 or 17 digits, which differ by up to 45 in the last bits of a number.
+_DROPPED_BITS, _JITTER = 16, 128
+_BLANKS = re.compile(r"(?:_x[0-9A-F]{4}_|[\s\x00-\x1f\ufffe\uffff])+")
+_LONGEST_TEXT = 30_000
+
+Place = tuple[int, int]
 
 
 def _references(text: str) -> Iterator[re.Match[str]]:
@@ -110,3 +121,55 @@ def _excerpt(tokens: list[str], before: int, after: int) -> str:
 def shown(formula: str) -> str:
     """The start of a formula, for a message."""
     return _excerpt(_tokens(formula), 0, 0)
+
+
+class Seal(NamedTuple):
+    """Checksums. A column's proves a change; a row's, too short to give it away, says where."""
+
+    rows: list[int]
+    columns: list[str]
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def plain_text(text: str) -> str:
+    """Without the spacing and control characters that programs save differently."""
+    return _BLANKS.sub(" ", text[:_LONGEST_TEXT]).strip()
+
+
+def _bits(number: float) -> int:
+    return int.from_bytes(struct.pack("<d", number + 0.0), "little")
+
+
+def is_on_edge(value: object) -> bool:
+    """Whether saving could tip this number into rounding the other way."""
+    half = 1 << (_DROPPED_BITS - 1)
+    return isinstance(value, float) and abs(_bits(value) % (2 * half) - half) <= _JITTER
+
+
+def _key(value: object, on_edge: bool) -> str:
+    if isinstance(value, float):
+        return str((_bits(value) + (0 if on_edge else 1 << (_DROPPED_BITS - 1))) >> _DROPPED_BITS)
+    return f"'{plain_text(value)}" if isinstance(value, str) else str(value or "'")
+
+
+def line_of(value: object, on_edge: bool = False) -> str:
+    """What a cell adds to the text of its row and of its column."""
+    return _key(value, on_edge) + "\n"
+
+
+def row_checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) & 0xFFFF
+
+
+def seal_of(values: Mapping[Place, object], on_edge: Collection[Place]) -> Seal:
+    """The checksums of the rows and of the columns, each in ascending order."""
+    rows, columns = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
+    for place in sorted(values):
+        line = line_of(values[place], place in on_edge)
+        rows[place[0]].append(line)
+        columns[place[1]].append(line)
+    by_column = [checksum("".join(columns[column])) for column in sorted(columns)]
+    return Seal([row_checksum("".join(row)) for row in rows.values()], by_column)

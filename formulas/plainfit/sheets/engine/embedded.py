@@ -11,8 +11,7 @@ from typing import Any
 from plainfit.archive import open_workbook
 from plainfit.errors import ModelError
 from plainfit.files import PathLike
-from plainfit.model import Model
-from plainfit.model.file import MAX_MODEL_BYTES, from_json
+from plainfit.model.file import MAX_MODEL_BYTES
 
 RECORDS_SHEET = "plainfit"
 MODELS = "models"
@@ -49,10 +48,3 @@ def stored_rows(path: PathLike) -> list[Sequence[Any]]:
         if RECORDS_SHEET not in book.sheetnames:
             raise ModelError(f"{path} was not written by plainfit, or its hidden sheet is gone.")
         return list(book[RECORDS_SHEET].iter_rows(max_col=2, values_only=True))
-
-
-def embedded_models(path: PathLike) -> list[Model]:
-    text = read_record(stored_rows(path), MODELS)
-    if text is None:
-        raise ModelError(f"{path} holds no model.")
-    return from_json(text)

@@ -5,32 +5,32 @@ The user's data is never copied into it: whoever deletes a sheet before sending 
 must not leave that sheet's contents behind. Such cells are sealed by checksums instead.
 """
 
-import hashlib
 import json
 import re
-import struct
-import zlib
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from plainfit import limits
 from plainfit.errors import ModelError
 from plainfit.printing.excel import column_names
-from plainfit.sheets.engine.book import Book, Sheet
-from plainfit.sheets.engine.canonical import FilledDown, areas_read
+from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.book import Book, Cell, Sheet
+from plainfit.sheets.engine.canonical import (
+    FilledDown,
+    Place,
+    Seal,
+    areas_read,
+    checksum,
+    is_on_edge,
+    seal_of,
+)
 
 MANIFEST = "manifest"
-VERSION = 1
+VERSION = 2
 # Sheets that hold the model and nothing else. Their values are recorded as they are.
 _MODEL_SHEETS = re.compile(r"(Audit|Check|Constants)( |$)")
-# Programs save 15, 16 or 17 digits, which differ by up to 45 in the last bits of a number.
-_DROPPED_BITS, _JITTER = 16, 128
-_BLANKS = re.compile(r"(?:_x[0-9A-F]{4}_|[\s\x00-\x1f\ufffe\uffff])+")
-_LONGEST_TEXT = 30_000
-
-Place = tuple[int, int]
 
 
 class Run(NamedTuple):
@@ -57,11 +57,17 @@ class ConstantsColumn(NamedTuple):
     name: str
 
 
-class Seal(NamedTuple):
-    """Checksums. A column's proves a change; a row's, too short to give it away, says where."""
+@dataclass(frozen=True)
+class InputRecord:
+    """What the entry cells held, and the headline results that followed. The rest were blank."""
 
-    rows: list[int]
-    columns: list[str]
+    values: list[tuple[int, int, Any]] = field(default_factory=list)
+    formulas: list[Run] = field(default_factory=list)
+    sealed: list[Run] = field(default_factory=list)  # a table of the user's, such as a log
+    on_edge: list[Place] = field(default_factory=list)
+    seal: Seal = field(default_factory=lambda: Seal([], []))
+    remarks: list[Run] = field(default_factory=list)  # the title block and the sign-off
+    results: list[tuple[int, int, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,7 @@ class SheetRecord:
     sealed: list[Run] = field(default_factory=list)
     on_edge: list[Place] = field(default_factory=list)
     seal: Seal = field(default_factory=lambda: Seal([], []))
+    inputs: InputRecord | None = None  # version 1 has none
 
 
 @dataclass(frozen=True)
@@ -82,42 +89,6 @@ class Manifest:
     sheets: dict[str, SheetRecord]
     must_pass: list[tuple[str, int, int]]
     version: int = VERSION
-
-
-def checksum(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
-def plain_text(text: str) -> str:
-    """Without the spacing and control characters that programs save differently."""
-    return _BLANKS.sub(" ", text[:_LONGEST_TEXT]).strip()
-
-
-def _bits(number: float) -> int:
-    return int.from_bytes(struct.pack("<d", number + 0.0), "little")
-
-
-def _is_on_edge(value: object) -> bool:
-    """Whether saving could tip this number into rounding the other way."""
-    half = 1 << (_DROPPED_BITS - 1)
-    return isinstance(value, float) and abs(_bits(value) % (2 * half) - half) <= _JITTER
-
-
-def _key(value: object, on_edge: bool) -> str:
-    if isinstance(value, float):
-        return str((_bits(value) + (0 if on_edge else 1 << (_DROPPED_BITS - 1))) >> _DROPPED_BITS)
-    return f"'{plain_text(value)}" if isinstance(value, str) else str(value or "'")
-
-
-def seal_of(values: Mapping[Place, object], on_edge: Collection[Place]) -> Seal:
-    """The checksums of the rows and of the columns, each in ascending order."""
-    rows, columns = defaultdict[int, int](int), defaultdict[int, list[str]](list)
-    for place in sorted(values):
-        key = _key(values[place], place in on_edge) + "\n"
-        rows[place[0]] = zlib.crc32(key.encode(errors="replace"), rows[place[0]])
-        columns[place[1]].append(key)
-    by_column = [checksum("".join(columns[column])) for column in sorted(columns)]
-    return Seal([crc & 0xFFFF for crc in rows.values()], by_column)
 
 
 def _runs(places: Iterable[Place]) -> list[Run]:
@@ -158,6 +129,56 @@ def _table_columns(book: Book, sheet: Sheet) -> dict[ConstantsColumn, int]:
     return found
 
 
+def _remarks(sheet: Sheet, entries: dict[Place, Cell]) -> set[Place]:
+    """Entries in rows that ask only for free words."""
+    rows = {row for (row, _), cell in entries.items() if cell.style.get("align") != "left"}
+    rows |= {row for area, _ in sheet.choices for row in range(area.first_row, area.last_row + 1)}
+    return {place for place in entries if place[0] not in rows}
+
+
+def _public(sheet: Sheet, inputs: dict[Place, Cell]) -> set[Place]:
+    """The inputs that are no table of data: settings beside a label, and a model's examples."""
+    if _MODEL_SHEETS.match(sheet.name):
+        return set(inputs)
+    others = (other for other in sheet.book.sheets if _MODEL_SHEETS.match(other.name))
+    is_form = sheet.name.startswith("Calculate")
+    examples = {cell.value for other in others for cell in other.cells.values()} if is_form else ()
+    labelled = {
+        row
+        for row, count in Counter(row for row, _ in inputs).items()
+        if count == 1 and (label := sheet.cells.get((row, 0))) and not label.entry
+        if isinstance(label.value, str)
+    }
+    return {p for p, cell in inputs.items() if p[0] in labelled or cell.value in examples}
+
+
+def _is_result(cell: Cell) -> bool:
+    looks = all(cell.style.get(key) == styles.RESULT[key] for key in ("bold", "bg_color"))
+    return looks and cell.formula is not None and cell.value != ""
+
+
+def _input_record(sheet: Sheet, data: dict[Place, object]) -> InputRecord:
+    """`data` are the sheet's other sealed cells. A result beside any of the user's is not kept."""
+    entries = {place: cell for place, cell in sheet.cells.items() if cell.entry}
+    remarks = _remarks(sheet, entries)
+    inputs = {place: cell for place, cell in entries.items() if place not in remarks}
+    typed = {p: c.value for p, c in inputs.items() if not c.formula and c.value is not None}
+    public = _public(sheet, inputs)
+    sealed = {place: value for place, value in typed.items() if place not in public}
+    on_edge = {place for place, value in sealed.items() if is_on_edge(value)}
+    private = {row for row, _ in sealed} | {p[0] for p, v in data.items() if isinstance(v, float)}
+    shown = sheet.cells if inputs or sheet is sheet.book.sheets[0] else {}
+    return InputRecord(
+        values=[(*place, value) for place, value in typed.items() if place in public],
+        formulas=_formula_runs(sheet, [place for place, cell in inputs.items() if cell.formula]),
+        sealed=_runs(sealed),
+        on_edge=sorted(on_edge),
+        seal=seal_of(sealed, on_edge),
+        remarks=_runs(remarks),
+        results=[(*p, c.value) for p, c in shown.items() if p[0] not in private and _is_result(c)],
+    )
+
+
 def _sheet_record(book: Book, sheet: Sheet) -> SheetRecord:
     tables = _table_columns(book, sheet)
     spans = {t.column: range(t.row, t.row + length) for t, length in tables.items()}
@@ -171,7 +192,7 @@ def _sheet_record(book: Book, sheet: Sheet) -> SheetRecord:
             values[place] = cell.value
     is_open = _MODEL_SHEETS.match(sheet.name)
     sealed = {} if is_open else values
-    on_edge = {place for place, value in sealed.items() if _is_on_edge(value)}
+    on_edge = {place for place, value in sealed.items() if is_on_edge(value)}
     return SheetRecord(
         formulas=_formula_runs(sheet, formulas),
         entries=_runs(entries),
@@ -180,6 +201,7 @@ def _sheet_record(book: Book, sheet: Sheet) -> SheetRecord:
         sealed=_runs(sealed),
         on_edge=sorted(on_edge),
         seal=seal_of(sealed, on_edge),
+        inputs=_input_record(sheet, sealed),
     )
 
 
@@ -206,15 +228,20 @@ def read_manifest(text: str) -> Manifest:
     return manifest
 
 
+def _read_fields(entry: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a SheetRecord or an InputRecord, from the lists that JSON makes of them."""
+    fields: dict[str, Any] = {"seal": Seal(*entry["seal"])}
+    for key in entry.keys() & {"formulas", "entries", "sealed", "remarks"}:
+        fields[key] = [Run(*run) for run in entry[key]]
+        limits.check_size("The workbook", cells=sum(run.length for run in fields[key]))
+    for key in entry.keys() & {"values", "results"}:
+        fields[key] = [(row, column, value) for row, column, value in entry[key]]
+    return fields | {"on_edge": [(row, column) for row, column in entry["on_edge"]]}
+
+
 def _read_sheet(entry: dict[str, Any]) -> SheetRecord:
-    runs = {key: [Run(*run) for run in entry[key]] for key in ("formulas", "entries", "sealed")}
-    limits.check_size("The workbook", cells=sum(r.length for own in runs.values() for r in own))
     return SheetRecord(
-        formulas=runs["formulas"],
-        entries=runs["entries"],
-        values=[(row, column, value) for row, column, value in entry["values"]],
+        **_read_fields(entry),
         tables=[ConstantsColumn(*column) for column in entry["tables"]],
-        sealed=runs["sealed"],
-        on_edge=[(row, column) for row, column in entry["on_edge"]],
-        seal=Seal(*entry["seal"]),
+        inputs=InputRecord(**_read_fields(entry["inputs"])) if "inputs" in entry else None,
     )

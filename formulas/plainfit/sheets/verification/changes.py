@@ -1,20 +1,29 @@
 """Where a saved workbook differs from its manifest."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from plainfit.expression import format_number
 from plainfit.model import Model
 from plainfit.sheets.engine.book import Formula, Value, address
-from plainfit.sheets.engine.canonical import FilledDown, areas_read, difference, shown
-from plainfit.sheets.engine.manifest import Manifest, Place, Run, SheetRecord, plain_text, seal_of
+from plainfit.sheets.engine.canonical import (
+    FilledDown,
+    Place,
+    areas_read,
+    difference,
+    plain_text,
+    shown,
+)
+from plainfit.sheets.engine.manifest import Manifest, Run, SheetRecord
+from plainfit.sheets.verification.sealed import SealedCells
 
 Content = Value | Formula
 Contents = Mapping[Place, Content]
 Area = tuple[int, int, int, int]
 NOT_RECORDED = "what was first written"
+UNSURE = " (this cell or others in its row and column)"
 
 
 @dataclass(frozen=True)
@@ -75,10 +84,6 @@ def areas_by_sheet(manifest: Manifest) -> dict[str, set[Area]]:
     return areas
 
 
-def _differing(lines: set[int], then: Sequence[object], now: Sequence[object]) -> set[int]:
-    return {line for line, old, new in zip(sorted(lines), then, now, strict=False) if old != new}
-
-
 class SheetComparison:
     """`spare` is what the user wrote in cells that none of our formulas read."""
 
@@ -87,11 +92,11 @@ class SheetComparison:
         self.spare = dict(contents)
         self.changes: dict[Place, Change] = {}
         self.compared = 0
+        self.entries = {place for run in record.entries for place in run.places}
 
     def run(self, models: Sequence[Model], read: set[Area]) -> list[Change]:
-        for run in self.record.entries:
-            for place in run.places:
-                self.spare.pop(place, None)
+        for place in self.entries:
+            self.spare.pop(place, None)
         for run in self.record.formulas:
             self.formulas(run, FilledDown(run.formula, run.row))
         for row, column, expected in self.record.values:
@@ -129,21 +134,13 @@ class SheetComparison:
 
     def sealed(self) -> list[Change]:
         found = {place: self.take(place) for run in self.record.sealed for place in run.places}
-        seal = seal_of(found, set(self.record.on_edge))
-        rows = _differing({row for row, _ in found}, self.record.seal.rows, seal.rows)
-        columns = _differing(
-            {column for _, column in found}, self.record.seal.columns, seal.columns
-        )
-        suspects = [place for place in found if place[0] in rows and place[1] in columns]
-        in_row, in_column = (Counter(place[axis] for place in suspects) for axis in (0, 1))
-        for place in suspects:
-            # With changes in two rows and two columns, the checksums cannot say which corners.
-            sure = 1 in (in_row[place[0]], in_column[place[1]]) or found[place] is None
-            doubt = "" if sure else " (this cell or others in its row and column)"
-            self.report(place, NOT_RECORDED, describe(found[place]) + doubt)
+        cells = SealedCells(found, self.record.seal, self.record.on_edge)
+        suspects = cells.suspects()
+        for place, is_sure in suspects.items():
+            self.report(place, NOT_RECORDED, describe(found[place]) + ("" if is_sure else UNSURE))
         return [
             Change(f"{self.name}, column {address(0, column)[:-1]}", NOT_RECORDED, "a change")
-            for column in sorted(columns - set(in_column))
+            for column in sorted(cells.changed(1) - {column for _, column in suspects})
         ]
 
     def copied_rows(self) -> None:
@@ -160,6 +157,7 @@ class SheetComparison:
         for row in copied:
             for column in entries:
                 self.spare.pop((row, column), None)
+                self.entries.add((row, column))
             for column, expected in last.items():
                 self.formulas(Run(column, row, 1), expected)
 

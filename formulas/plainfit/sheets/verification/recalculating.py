@@ -11,7 +11,8 @@ from plainfit.printing.excel import DefinedName, text_literal
 from plainfit.printing.wording import RAW, VALUE, function_name
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import PASS, Book, Cell, Formula, Sheet, Value, address
-from plainfit.sheets.engine.manifest import Manifest, Place
+from plainfit.sheets.engine.canonical import FilledDown, Place
+from plainfit.sheets.engine.manifest import Manifest
 from plainfit.sheets.engine.saving import engine_for
 from plainfit.sheets.pages.check import TOLERANCE
 from plainfit.sheets.verification.changes import Change, Contents, describe, same_value
@@ -46,6 +47,13 @@ class Recalculation:
     def _sheet(self, name: str, contents: Contents) -> Sheet:
         record, sheet = self.manifest.sheets[name], Sheet(self.book, name)
         ours = {place: run.slow for run in record.formulas for place in run.places}
+        for place in (place for run in record.entries for place in run.places):
+            if place not in self.stored[name]:  # a formula there has no result to keep
+                ours[place] = False
+        for run in record.inputs.formulas if record.inputs else ():
+            pattern = FilledDown(run.formula, run.row)
+            kept = (p for p in run.places if contents.get(p) == Formula(pattern.at(p[0])))
+            ours |= dict.fromkeys(kept, False)
         for place, content in contents.items():
             if not isinstance(content, Formula):
                 sheet.cells[place] = Cell(content, styles.PLAIN)
@@ -60,9 +68,12 @@ class Recalculation:
     def _value(self, sheet: int, row: int, column: int) -> Value:
         return self.engine.get_cell_value(sheet, row + 1, column + 1)
 
+    def result(self, sheet: str, place: Place) -> Value:
+        return self._value(self.numbers[sheet], *place)
+
     def failures(self) -> Iterator[Change]:
         for name, row, column in self.manifest.must_pass if self.is_whole else ():
-            verdict = self._value(self.numbers[name], row, column)
+            verdict = self.result(name, (row, column))
             if not str(verdict).startswith(PASS):
                 yield Change(f"Result of {name}!{address(row, column)}", PASS, describe(verdict))
         wrong = set()
