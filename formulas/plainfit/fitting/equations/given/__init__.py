@@ -1,0 +1,1 @@
+"""An equation whose form is given, and whose constants are fitted."""

@@ -1,0 +1,1 @@
+"""Least squares for the constants of any expression, with their standard errors."""

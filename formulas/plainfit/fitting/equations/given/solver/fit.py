@@ -1,0 +1,174 @@
+"""The constants that fit some rows best."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from plainfit.expression import Floats, Integers
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equations.given.solver.descent import Loss, Problem, Trials, column_sizes
+from plainfit.fitting.equations.given.solver.program import Program
+from plainfit.fitting.equations.given.solver.search import distinct_minima, searched
+from plainfit.fitting.equations.given.solver.starts import drawn
+from plainfit.model import Step
+
+_SEARCHED_ROWS = 300
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A constant to be fitted, between `low` and `high`. It needs no `start`."""
+
+    name: str
+    start: float = np.nan
+    low: float = -np.inf
+    high: float = np.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The first of `minima` is the fit. The others are the next best that the search met."""
+
+    problem: Problem
+    minima: Trials
+    exhausted: bool  # more searching had ceased to find better
+
+    @property
+    def values(self) -> Floats:
+        return np.asarray(self.minima.values[0])
+
+    @property
+    def loss(self) -> float:
+        return float(self.minima.losses[0])
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.minima.settled[0])
+
+    @property
+    def predicted(self) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(self.problem.program.run(self.values[None])[0][0])
+
+
+@dataclass(frozen=True, eq=False)
+class LeastSquares:
+    """The last of `steps`, which read `columns` and the `unknowns` by name, as a fit to `Rows`."""
+
+    steps: Sequence[Step]
+    columns: Sequence[str]
+    unknowns: Sequence[Unknown]
+
+    def problem(self, rows: Rows) -> Problem:
+        names = [unknown.name for unknown in self.unknowns]
+        points: Mapping[str, Floats] = dict(zip(self.columns, rows.X.T.copy(), strict=True))
+        low, high = np.array([(unknown.low, unknown.high) for unknown in self.unknowns], float).T
+        return Problem(Program(self.steps, names, points), Loss(rows.y, rows.weights), low, high)
+
+    @np.errstate(all="ignore")
+    def fit(self, rows: Rows, seed: int = 0) -> Solution | None:
+        """The least minimum; None if no constants were found that give every row a value."""
+        problem, sample = self.problem(rows), rows.sample(_SEARCHED_ROWS, seed)
+        start = np.array([unknown.start for unknown in self.unknowns], float)
+        small = problem if sample is rows else self.problem(sample)
+        found, exhausted = searched(small, start, np.random.default_rng(seed))
+        best = _refined(problem, found.values)
+        if best and problem.nonlinear and not np.isnan(start[problem.nonlinear]).any():
+            own = _refined(problem, np.nan_to_num(start)[None])
+            if own and own.loss <= problem.alike(best.loss):
+                return _centred(replace(own, minima=own.minima.joined(best.minima)))
+        return best and _centred(replace(_positive(best), exhausted=exhausted))
+
+    @np.errstate(all="ignore")
+    def refit(self, rows: Rows, near: Floats, seed: int = 0) -> Solution | None:
+        """By descent from each of `near`, the minima of some like rows.
+
+        Where these rows would leave a constant as it came, the fit starts afresh instead, so that
+        a fold learns nothing from the rows that it holds out.
+        """
+        found = _refined(self.problem(rows), near)
+        if found and found.converged and not _rests_on_start(found):
+            return found
+        return self.fit(rows, seed)
+
+    @np.errstate(all="ignore")
+    def undefined(self, rows: Rows) -> Integers:
+        """The rows that have no value whatever the constants, as where log10(x) meets 0."""
+        left, rng = np.arange(len(rows.y)), np.random.default_rng(0)
+        for count in (1, 8, 64, 512):
+            if not len(left) or count * len(left) > 2_000_000:
+                break
+            problem = self.problem(rows.take(left))
+            values = drawn(problem, np.full((count, len(self.unknowns)), np.nan), rng)
+            values[-1] = [
+                v if np.isnan(u.start) else u.start
+                for v, u in zip(values[-1], self.unknowns, strict=True)
+            ]
+            left = left[np.isnan(problem.program.run(values)[0]).all(axis=0)]
+        return left
+
+
+def _refined(problem: Problem, starts: Floats) -> Solution | None:
+    """The minima nearest to `starts`, and the best of them to every digit."""
+    trials = problem.tried(starts).best(len(starts))
+    if not len(trials.values):
+        return None
+    if problem.nonlinear:
+        trials = distinct_minima(problem, problem.descended(trials, 8, 1e-9))
+        first = problem.descended(trials.best(1), 300, 1e-10)
+        trials.values[0] = first.values[0]
+    others = trials.take(slice(1, None))
+    return Solution(problem, problem.polished(trials.values[0]).joined(others), True)
+
+
+def _positive(found: Solution) -> Solution:
+    """Where a sign makes no difference, as in a width that is squared, it is plus."""
+    problem = found.problem
+    while len(negative := [i for i in problem.nonlinear if found.values[i] < 0][:12]):
+        flips = [flip for count in (3, 2, 1) for flip in combinations(negative, count)][-80:]
+        signs = np.array([[-1 if i in f else 1 for i in range(len(found.values))] for f in flips])
+        same = np.flatnonzero(_losses(problem, found.values * signs) <= problem.alike(found.loss))
+        flipped = len(same) and _refined(problem, found.values * signs[same[:1]])
+        if not flipped or (flipped.values[negative] < 0).all():
+            break
+        found.minima.values[0] = flipped.values
+    return found
+
+
+def _flat(found: Solution) -> Integers:
+    """The constants that no result has a slope against, such as the limit in a condition."""
+    free = found.problem.nonlinear
+    slopes = found.problem.program.run(found.values[None], free)[1][0]
+    return np.compress(~slopes.any(axis=1), np.array(free, int))
+
+
+def _centred(found: Solution) -> Solution:
+    """Each limit in a condition is put in the best gap nearby, midway between its two rows."""
+    problem, shares = found.problem, np.geomspace(1e-5, 1, 100)
+    for constant in _flat(found).tolist():
+        trials = np.tile(found.values, (2 * len(shares) + 1, 1))
+        trials[:, constant] *= 1 + np.concatenate([-shares[::-1], [0], shares])
+        losses = _losses(problem, trials)
+        ends = np.flatnonzero(losses <= problem.alike(losses.min()))[[0, -1]]
+        moved = _refined(problem, trials[ends].mean(axis=0, keepdims=True))
+        if moved and moved.loss <= problem.alike(found.loss):
+            found.minima.values[0], found.minima.losses[0] = moved.values, moved.loss
+    return found
+
+
+def _losses(problem: Problem, values: Floats) -> Floats:
+    """In batches that suit a table of any length."""
+    batches = np.array_split(
+        values, min(len(values), 1 + values.size * problem.program.rows // 10**6)
+    )
+    return np.concatenate([problem.tried(batch).losses for batch in batches])
+
+
+def _rests_on_start(found: Solution) -> bool:
+    if not found.problem.nonlinear:
+        return False
+    slopes = found.problem.program.run(found.values[None], range(len(found.values)))[1][0]
+    slopes = slopes[found.problem.low < found.problem.high]
+    return bool(np.linalg.matrix_rank(slopes / column_sizes(slopes)[:, None], 1e-9) < len(slopes))
