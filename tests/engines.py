@@ -1,5 +1,7 @@
-"""Recalculating and rendering workbooks in two programs that are not ours."""
+"""Recalculating and rendering workbooks in programs that are not ours."""
 
+import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,13 +11,14 @@ from pathlib import Path
 import ironcalc
 import openpyxl
 import pytest
-from openpyxl.utils.cell import coordinate_to_tuple
+from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 
 # Without this setting LibreOffice echoes the cached values instead of recalculating.
 _ALWAYS_RECALCULATE = """<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
+NODE = Path(__file__).with_name("node")
 
 
 class IronCalc:
@@ -40,11 +43,78 @@ class IronCalc:
     def get(self, sheet, cell):
         return self.engine.get_cell_value(*self._place(sheet, cell))
 
+    def spill(self, rows, formulas, height):
+        """With `rows` typed from A1, the first `height` cells down from each formula."""
+        scratch, first = len(self.sheets) - 1, len(rows[0]) + 2
+        for row, values in enumerate(rows, 1):
+            for column, value in enumerate(values, 1):
+                if isinstance(value, str):
+                    self.engine.update_cell_with_text(scratch, row, column, value)
+                elif value is not None:
+                    self.engine.update_cell_with_number(scratch, row, column, value)
+        for column, formula in enumerate(formulas, first):
+            self.engine.set_user_input(scratch, 1, column, formula)
+        self.engine.evaluate()
+        down, across = range(1, height + 1), range(first, first + len(formulas))
+        return [[self.engine.get_cell_value(scratch, r, c) for r in down] for c in across]
+
     def call(self, *formulas):
         """Type each formula into a new cell; the results."""
         cells = {f"Z{10 * row + 1}": formula for row, formula in enumerate(formulas)}
         self.set("Scratch", **cells)
         return [self.get("Scratch", cell) for cell in cells]
+
+
+def _node(*arguments, given=None):
+    if not shutil.which("node") or not (NODE / "node_modules").is_dir():
+        pytest.skip("needs Node.js, and: npm install --prefix tests/node")
+    command = ["node", *map(str, arguments)]
+    done = subprocess.run(command, input=given, capture_output=True, text=True, timeout=900)
+    assert done.stdout, done.stderr
+    return json.loads(done.stdout)
+
+
+class Univer:
+    """A workbook's names and constants in Univer, which opens no file itself."""
+
+    def __init__(self, path):
+        book = openpyxl.load_workbook(path, data_only=True)
+        self.names = {name: f"={self._typed(n.value)}" for name, n in book.defined_names.items()}
+        read = [sheet for sheet in book if sheet.title.startswith(("Constants", "Splits"))]
+        self.sheets = {sheet.title: self._cells(sheet.values) for sheet in read}
+
+    @staticmethod
+    def _typed(formula):
+        """It has no optional parameters, so there every argument must be given."""
+        formula = re.sub(r"_xlfn\.ISOMITTED\([\w.]+\)", "FALSE", formula)
+        return re.sub(r"_xl(fn|pm|op)\.", "", formula)
+
+    @staticmethod
+    def _cells(rows):
+        return [
+            [row, column, {"v": value, "t": 1 if isinstance(value, str) else 2}]
+            for row, values in enumerate(rows)
+            for column, value in enumerate(values)
+            if value is not None
+        ]
+
+    def spill(self, rows, formulas, height):
+        first = len(rows[0]) + 1
+        typed = [[0, column, {"f": formula}] for column, formula in enumerate(formulas, first)]
+        area = f"{get_column_letter(first + 1)}1:{get_column_letter(first + len(formulas))}{height}"
+        sheets = {"Scratch": self._cells(rows) + typed, **self.sheets}
+        job = {"names": self.names, "sheets": sheets, "sheet": "Scratch", "area": area}
+        found = _node(NODE / "univer.cjs", given=json.dumps(job))
+        return [list(column) for column in zip(*found, strict=True)]
+
+
+def open_xml_errors(*paths):
+    """What the Open XML SDK's validator says of each file."""
+    return [
+        # Excel itself writes this element into charts.
+        [f"{e['path']}: {e['description']}" for e in errors if "dispNaAsBlank" not in str(e)]
+        for errors in _node(NODE / "validate.mjs", *paths)
+    ]
 
 
 def typed_call(name, arguments):

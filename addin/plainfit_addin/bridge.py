@@ -14,7 +14,7 @@ from pyopenvba import ExcelFile  # type: ignore[import-untyped]
 
 from plainfit.errors import ExportError
 from plainfit.printing.vba.language import help_string, indented, procedure, string
-from plainfit_addin.interface import ARGUMENT_HELP, BUTTONS, FUNCTIONS, Function
+from plainfit_addin.interface import ARGUMENT_HELP, BUTTONS, FUNCTIONS, NO_WORKBOOK, Function
 from plainfit_addin.package import template
 
 BRIDGE_MODULE = "PlainfitPython"
@@ -23,6 +23,12 @@ APPLESCRIPT = "plainfit.applescript"
 # leaving it does the same for worker processes.
 _SAFE_PATH = "-P"
 _OPENING = "import os, sys; os.chdir(sys.exec_prefix); "
+_LOG = "plainfit.log"
+# On macOS, xlwings' script keeps the log and reads the user's profile.
+_WINDOWS_OPENING = (
+    f"{_OPENING}sys.stderr = open(os.path.join(os.environ['TEMP'], '{_LOG}'), 'a', 1, 'utf-8'); "
+    "import plainfit_addin.conda as c; c.activate(); "
+)
 _IN_WIZARD = 'If (Not Application.CommandBars("Standard").Controls(1).Enabled) Then Exit Function'
 
 
@@ -45,7 +51,10 @@ def bridge_source(interpreter: str) -> str:
         interpreter=string(interpreter),
         windows_python=string(f'"{interpreter}" {_SAFE_PATH}'),
         mac_python=string(f"{shlex.quote(interpreter)} {_SAFE_PATH}"),
-        opening=_OPENING,
+        mac_opening=_OPENING,
+        windows_opening=_WINDOWS_OPENING,
+        log=_LOG,
+        no_workbook=str(NO_WORKBOOK),
         script=APPLESCRIPT,
     )
 

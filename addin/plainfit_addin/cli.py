@@ -1,5 +1,6 @@
 """The `plainfit-addin` command."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -54,6 +55,8 @@ def build(
 @app.command()
 def install(models: Models = None, folder: Folder = None) -> None:
     """Install the ribbon, the PF_ functions, and VBA functions for the catalogue and any MODEL."""
+    if sys.platform == "win32":
+        installing.check_windows_python()
     where, own = installing.places(folder), _load(models)
     names = {model.name.upper() for model in own}
     included = [*own, *(model for model in _catalogue() if model.name.upper() not in names)]

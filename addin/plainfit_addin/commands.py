@@ -5,14 +5,13 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from xlsxwriter.utility import xl_range_abs
-
 from plainfit import catalogue
 from plainfit.errors import ExportError
-from plainfit.expression.names import distinct, symbol_for
+from plainfit.expression.names import symbol_for
 from plainfit.fitting.kinds import DEFAULT_KIND, KINDS
 from plainfit.model import Model
-from plainfit.printing.excel import DefinedName, column_names, named_functions
+from plainfit.printing.excel import named_functions
+from plainfit.printing.excel.constants import constants_sheets
 from plainfit.sheets.engine.live import check_size
 from plainfit.tables import read_table
 from plainfit.workflows.export import export
@@ -55,8 +54,9 @@ def audit(host: Host) -> None:
 def add_functions(host: Host) -> None:
     model = _chosen_model(host)
     check_size(model, model.provenance.size_setting)
-    sheets, columns = _constants(model, host.sheet_names())
-    names = [*columns, *named_functions(model, stored=False)]
+    sheets, columns = constants_sheets(model, host.sheet_names())
+    # Each comes after the names that it calls, or Excel might take those for the add-in's VBA.
+    names = [*columns, *named_functions(model, stored=False, neighbours=host.names())]
     taken = {name.lower() for name in host.names()}
     if clashes := [name.name for name in names if name.name.lower() in taken]:
         raise ExportError(
@@ -64,26 +64,14 @@ def add_functions(host: Host) -> None:
             "Delete it in the Name Manager, or use a model with another name."
         )
     with ExitStack() as undo:
-        for sheet, rows in sheets.items():
-            host.add_sheet(sheet, rows)
+        for sheet, table in sheets.items():
+            host.add_sheet(sheet, [list(table.columns), *table.values.tolist()])
             undo.callback(host.delete_sheet, sheet)
         for name in names:
             host.add_name(name)
             undo.callback(host.delete_name, name.name)
         undo.pop_all()
     host.tell(f"Type ={model.signature} in any cell. It needs Excel 365 or 2024, and no add-in.")
-
-
-def _constants(model: Model, taken: list[str]) -> tuple[dict[str, list[Any]], list[DefinedName]]:
-    """A new sheet for each table of constants, and the names by which the functions read them."""
-    titles = distinct([f"Constants_{model.name}"[:26]] * len(model.tables), taken)
-    defined, sheets, names = column_names(model), {}, []
-    for title, table in zip(titles, model.tables.values(), strict=True):
-        sheets[title] = [list(table.columns), *table.values.tolist()]
-        for index, column in enumerate(table.columns):
-            cells = xl_range_abs(1, index, len(table.values), index)
-            names.append(DefinedName(defined[table.name, column], f"'{title}'!{cells}"))
-    return sheets, names
 
 
 def _table_and_columns(host: Host) -> tuple[Any, dict[str, Any]]:

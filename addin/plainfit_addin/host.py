@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from xlwings import XlwingsError
+
 from plainfit.errors import ExportError, PlainfitError, TableError
 from plainfit.limits import check_size
 from plainfit.printing.excel import DefinedName
@@ -25,8 +27,11 @@ class Host:
 
     @property
     def folder(self) -> Path | None:
-        """None for a workbook that is unsaved, or open from a web address."""
-        path = Path(self.book.fullname)
+        """None for a workbook that is unsaved, or in the cloud with no copy on this computer."""
+        try:
+            path = Path(self.book.fullname)
+        except XlwingsError:
+            return None
         return path.parent if path.is_absolute() else None
 
     def selected_rows(self) -> list[list[Any]]:

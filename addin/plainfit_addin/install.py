@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from plainfit.errors import ExportError, OptionError
@@ -37,6 +38,22 @@ def places(folder: Path | None = None, platform: str = sys.platform) -> Places:
     if platform == "win32":
         return Places(Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART", ADDIN_NAME))
     raise OptionError("Excel runs on Windows and macOS only. Name a folder with --folder.")
+
+
+def check_windows_python(interpreter: str = sys.executable, base: str = sys.base_prefix) -> None:
+    """Refuse a Python with which the add-in would install, and then not work."""
+    if "windowsapps" in f"{interpreter} {base}".lower():
+        raise ExportError(
+            "This is Microsoft Store Python, whose files Windows keeps where Excel cannot see "
+            "them. Install plainfit with uv, conda or Python from python.org, and try again."
+        )
+    folders = Path(interpreter).parents[:2]  # where xlwings' code in the add-in looks
+    for library in (f"xlwings{bits}-{version('xlwings')}.dll" for bits in (64, 32)):
+        if not any((folder / library).is_file() for folder in folders):
+            raise ExportError(
+                f"Excel starts Python through {library}, which is not in {folders[0]} or the "
+                "folder above. Install plainfit in a virtual environment, not with pip's --user."
+            )
 
 
 def install(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 ADDIN_NAME = "plainfit-python.xlam"
+NO_WORKBOOK = 3  # the exit status by which Python says so, having no window to say it in
 ARGUMENT_HELP = {
     "data": "The table, with its row of headings.",
     "target": "The heading of the column to predict.",

@@ -11,11 +11,16 @@ from plainfit.progress import listening
 from plainfit_addin import commands
 from plainfit_addin.answers import in_excel
 from plainfit_addin.host import CancelledError, Host
+from plainfit_addin.interface import NO_WORKBOOK
 
 
 def main(job: str, process: int | None = None) -> None:
     """On Windows, `process` says which of several copies of Excel has called."""
-    run(job, xw.apps.active if process is None else xw.apps[process])
+    try:
+        app = xw.apps.active if process is None else xw.apps[process]
+    except KeyError:  # xlwings finds an Excel by the window of a workbook
+        raise SystemExit(NO_WORKBOOK) from None
+    run(job, app)
 
 
 def run(job: str, app: Any) -> None:

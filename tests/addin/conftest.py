@@ -26,9 +26,12 @@ class LibreOffice:
     def __init__(self, driver):
         self.driver = driver
 
-    def calculate(self, path, rows, formulas):
-        """The formulas' results, with `rows` typed from A1 of a new sheet in the file."""
-        job = {"file": str(path), "rows": rows, "formulas": formulas}
+    def calculate(self, path, rows, formulas, arrays=()):
+        """The formulas' results, with `rows` typed from A1 of a new sheet in the file.
+
+        Each of `arrays` is an array formula, and the numbers of rows and columns that it fills.
+        """
+        job = {"file": str(path), "rows": rows, "formulas": formulas, "arrays": arrays}
         print(json.dumps(job), file=self.driver.stdin, flush=True)
         return json.loads(self.driver.stdout.readline())
 

@@ -1,7 +1,7 @@
 """Run by the system's Python, which has `uno`: calls macro functions from LibreOffice cells.
 
-Arguments: soffice, a scratch folder. Reads {"file", "rows", "formulas"} jobs as JSON lines, and
-answers each with a line of results: a number, text, or {"error": code}.
+Arguments: soffice, a scratch folder. Reads {"file", "rows", "formulas", "arrays"} jobs as JSON
+lines, and answers each with a line of results: a number, text, {"error": code} or an array's list.
 """
 
 import json
@@ -37,6 +37,10 @@ def result(cell):
     return cell.String if cell.FormulaResultType2 == TEXT_RESULT else cell.Value
 
 
+def grid(rows, columns):
+    return [(row, column) for row in range(rows) for column in range(columns)]
+
+
 def calculate(desktop, job):
     options = {
         "Hidden": True,
@@ -56,6 +60,11 @@ def calculate(desktop, job):
     for cell, formula in zip(cells, job["formulas"], strict=True):
         cell.Formula = formula
     results = [result(cell) for cell in cells]
+    for index, (formula, rows, columns) in enumerate(job["arrays"]):
+        left = 102 + 10 * index
+        area = sheet.getCellRangeByPosition(left, 0, left + columns - 1, rows - 1)
+        area.ArrayFormula = formula
+        results.append([result(area.getCellByPosition(c, r)) for r, c in grid(rows, columns)])
     book.close(True)
     return results
 

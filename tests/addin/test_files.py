@@ -1,5 +1,6 @@
 """The files that `plainfit-addin` builds, installs and removes."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -15,11 +16,11 @@ from pyopenvba.apps.excel import ExcelApplication
 
 import plainfit
 from plainfit.errors import ExportError, OptionError
-from plainfit_addin import store
+from plainfit_addin import conda, store
 from plainfit_addin.bridge import bridge_source
 from plainfit_addin.build import build, catalogue_models
 from plainfit_addin.cli import main
-from plainfit_addin.install import install, places, remove
+from plainfit_addin.install import check_windows_python, install, places, remove
 from plainfit_addin.interface import ADDIN_NAME, BUTTONS
 from plainfit_addin.package import macro_file
 from shared import POHANG, ROOT
@@ -155,7 +156,7 @@ def test_the_installed_add_in_passes_the_static_check_and_has_its_callbacks(
 
 def test_no_workbook_has_a_say_in_what_runs(installed):
     code = re.sub(r"(?m)^ *'.*", "", modules(installed)["PlainfitPython.bas"])
-    assert not re.search(r"Active|Sheets|\.conf|FullName|RunPython", code)
+    assert not re.search(r"Active(?!Window Is Nothing)|Sheets|\.conf|FullName|RunPython", code)
     # A cell can call any function that is not private, a declared one included.
     reachable = re.findall(r"(?m)^ *(?:Public )?(?:Declare (?:PtrSafe )?)?Function (\w+)", code)
     assert all(name.startswith("PF_") for name in reachable)
@@ -174,20 +175,50 @@ def test_the_server_is_started_with_the_installing_interpreter():
     excel = bridge_in_an_interpreter(PYTHON)
     assert excel.run("GetConfig", "INTERPRETER_WIN") == PYTHON
     assert excel.run("GetConfig", "CONDA PATH") == ""
-    assert excel.run("XLPyCommand") == (
-        f'"{PYTHON}" -P -c "import os, sys; os.chdir(sys.exec_prefix); '
-        "import xlwings; xlwings.serve('$(CLSID)')\""
-    )
+    command = excel.run("XLPyCommand")
+    assert command.startswith(f'"{PYTHON}" -P -c "import os, sys; os.chdir(sys.exec_prefix); ')
+    assert command.endswith("c.activate(); import xlwings; xlwings.serve('$(CLSID)')\"")
     with pytest.raises(ExportError, match="holds %"):
         bridge_source(r"C:\100%\python.exe")
 
 
-def test_python_files_beside_a_workbook_are_not_imported(tmp_path):
-    (tmp_path / "xlwings.py").write_text("raise SystemExit('the neighbour ran')")
+def start_as_on_windows(folder, then=""):
+    """The add-in's own command, as far as starting the server."""
     command = bridge_in_an_interpreter("python").run("XLPyCommand")
     flag, code = re.fullmatch(r'"python" (\S+) -c "(.*); xlwings.serve.*', command).groups()
-    done = subprocess.run([sys.executable, flag, "-c", code], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stderr
+    environment = os.environ | {"TEMP": str(folder)}
+    return subprocess.run([sys.executable, flag, "-c", code + then], cwd=folder, env=environment)
+
+
+def test_python_files_beside_a_workbook_are_not_imported(tmp_path):
+    (tmp_path / "xlwings.py").write_text("raise SystemExit('the neighbour ran')")
+    assert start_as_on_windows(tmp_path).returncode == 0
+
+
+def test_a_failed_start_leaves_its_reason_in_the_log(tmp_path):
+    assert start_as_on_windows(tmp_path, "; import a_missing_package").returncode == 1
+    assert "No module named 'a_missing_package'" in (tmp_path / "plainfit.log").read_text()
+
+
+def test_a_conda_environments_libraries_come_first(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"PATH": "mine"})
+    conda.activate(str(tmp_path))
+    assert os.environ == {"PATH": "mine"}
+    (tmp_path / "conda-meta").mkdir()
+    conda.activate(str(tmp_path))
+    *added, last = os.get_exec_path()
+    assert (str(tmp_path / "Library" / "bin") in added, last) == (True, "mine")
+
+
+def test_a_python_that_excel_could_not_start_is_refused(tmp_path):
+    python = str(tmp_path / "Scripts" / "python.exe")
+    with pytest.raises(ExportError, match=r"xlwings64-.*\.dll, which is not in"):
+        check_windows_python(python, r"C:\Python311")
+    for library in re.findall(r'"(xlwings\d\d-[\d.]+dll)"', bridge_source(python)):
+        (tmp_path / library).touch()
+    check_windows_python(python, r"C:\Python311")
+    with pytest.raises(ExportError, match="Microsoft Store"):
+        check_windows_python(python, r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.3.11")
 
 
 def test_whatever_is_not_a_number_becomes_an_error():

@@ -1,7 +1,8 @@
 """The ribbon's commands, against a stand-in for the parts of xlwings' App that they use."""
 
+import re
 from types import SimpleNamespace
-from unittest.mock import MagicMock, create_autospec
+from unittest.mock import MagicMock, PropertyMock, create_autospec
 
 import ironcalc
 import numpy as np
@@ -9,8 +10,11 @@ import pytest
 import xlwings as xw
 
 import plainfit
+from plainfit.model import Input
 from plainfit_addin import commands, ribbon
+from plainfit_addin.bridge import bridge_source
 from plainfit_addin.interface import ADDIN_NAME, BUTTONS
+from samples import model_of
 from source_models import AWKWARD_MODEL
 from xlwings_server import SPILL
 
@@ -91,6 +95,34 @@ def test_an_unsaved_workbooks_audit_goes_to_the_home_folder(tmp_path, home):
     assert excel.press("audit") == ""
     assert excel.opened == str(home / "SPT_CSR audit.xlsx")
     assert plainfit.load(excel.opened).name == "SPT_CSR"
+
+
+def test_a_cloud_workbook_with_no_local_copy_is_like_an_unsaved_one(tmp_path, home):
+    excel = Excel(tmp_path, ["spt_csr"])
+    type(excel.book).fullname = PropertyMock(side_effect=xw.XlwingsError("no local path"))
+    assert excel.press("audit") == ""
+    assert excel.opened == str(home / "SPT_CSR audit.xlsx")
+
+
+def test_with_no_workbook_open_the_add_in_is_told_so(monkeypatch):
+    monkeypatch.setattr(xw, "apps", {})
+    with pytest.raises(SystemExit) as stopped:
+        ribbon.main("fit", 1234)
+    assert f"If outcome = {stopped.value.code} Then GoTo NoWorkbook" in bridge_source("python")
+
+
+def test_a_name_is_added_after_those_that_it_calls(tmp_path):
+    steps = {f"s_{n}": f"x + {n}" for n in range(300)} | {
+        "y": "+".join(f"s_{n}" for n in range(300))
+    }
+    long = plainfit.export(model_of(steps, [Input(symbol="x")]), tmp_path / "long.json")
+    for model in (str(long), "SETTLEMENT_POHANG_FOREST"):
+        excel = Excel(tmp_path, [model])
+        excel.press("add_functions")
+        order = list(excel.added)
+        uses = [(n, w) for n in order for w in re.findall(r"\w+", excel.added[n]) if w in order]
+        assert uses
+        assert all(order.index(used) < order.index(name) for name, used in uses)
 
 
 def test_cancelling_or_a_mistake_writes_nothing(tmp_path):

@@ -8,13 +8,16 @@ import pytest
 from pyopenvba.apps.excel import ExcelApplication
 from pyvbaanalysis import analyze_module
 
+import plainfit
 from plainfit.errors import ExportError
 from plainfit.expression import Column, ConstantTable, RowSum, Symbol, add, hinge, parse
 from plainfit.model import Input, Model, Output, Step
 from plainfit.printing.vba import vba_source
 from plainfit.printing.vba.procedures import MAX_PROCEDURE
 from plainfit_addin.build import build
+from samples import bearing
 from source_models import AWKWARD_MODEL, RANDOM_ROWS, awkward_rows, random_models
+from spilled import assert_spills, mixed_rows
 
 
 def one_input(name, *expressions, bounds=(None, None)):
@@ -65,18 +68,37 @@ def test_every_check_and_awkward_name_matches_python(libreoffice, static_problem
     libreoffice.check(path, [(AWKWARD_MODEL, rows)])
 
 
-def test_a_range_is_refused_and_an_optional_argument_may_be_left_out(libreoffice, tmp_path):
+def test_unlike_ranges_are_refused_and_an_optional_argument_may_be_left_out(libreoffice, tmp_path):
     path = build([AWKWARD_MODEL], tmp_path / "awkward.xlam")
     formulas = [
-        '=AWKWARD(2;A1:A2;1;"sand")',
-        '=AWKWARD_STATUS(2;A1:A2;1;"sand")',
+        '=AWKWARD(A1:A3;A1:A2;1;"sand")',
+        '=AWKWARD_STATUS(A1:B1;A1:A2;1;"sand")',
         '=AWKWARD(2;A1;1;"sand")',
     ]
     assert libreoffice.calculate(path, [[0.25], [0.5]], formulas) == [
         "Error 2042",
-        "Refused: e must be one number (-2 to 2).",
+        "Refused: the ranges must all have the same number of rows and of columns.",
         pytest.approx(AWKWARD_MODEL.predict([2, 0.25, 1, "sand"])[0]),
     ]
+
+
+@pytest.mark.parametrize("model", [bearing(), plainfit.load("PILE_LATERAL_BROMS")], ids=repr)
+def test_columns_give_a_result_for_each_row(libreoffice, tmp_path, model):
+    path = build([model], tmp_path / "columns.xlam")
+
+    def spill(rows, formulas, height):
+        arrays = [(formula.replace(",", ";"), height, 1) for formula in formulas]
+        columns = libreoffice.calculate(path, rows, [], arrays)
+        return [["#N/A" if cell == "Error 2042" else cell for cell in c] for c in columns]
+
+    assert_spills(spill, model, mixed_rows(model, 60))
+
+
+def test_single_values_stand_beside_a_block_or_a_row(libreoffice, tmp_path):
+    path = build([bearing()], tmp_path / "bearing.xlam")
+    arrays = [('=BEARING(A1:B2;"sand";C1)', 2, 2), ('=BEARING(4;"sand";A1:C1)', 1, 3)]
+    block, row = libreoffice.calculate(path, [[4, 5, 7], [6, 3]], [], arrays)
+    assert (block, row) == ([8, 10.5, 13, 5.5], [5, 6, 8])  # by hand
 
 
 def test_random_trees_match_python(libreoffice, tmp_path):

@@ -87,10 +87,10 @@ def test_typed_functions(bearing_book, case, value, status):
     assert IronCalc(bearing_book).call(*(typed_call(n, case) for n in names)) == [*expected, status]
 
 
-def test_blanks_errors_and_ranges_never_give_a_number(bearing_book):
+def test_blanks_errors_and_unlike_ranges_never_give_a_number(bearing_book):
     iron = IronCalc(bearing_book)
     iron.set("Scratch", A1=4, A2=5, B1=CLAY, B2=CLAY, C1=1, C2=2)
-    arguments = ["D9,B1", "1/0,B1", "TRUE,B1", "A1:A2,B1", "A2:A3,B1", "A1,B1:B2", "A1,B1,C1:C2"]
+    arguments = ["D9,B1", "1/0,B1", "TRUE,B1", "A1:A3,B1:B2", "A1:A2,B1,B1:C1"]
     for name in ("BEARING", "BEARING_RAW", "BEARING_LOWER"):
         assert iron.call(*(f"={name}({given})" for given in arguments)) == ["#N/A"] * len(arguments)
     assert iron.call("=BEARING(A1,B1,D9)", '=BEARING_RAW(1,"sand")') == [13, -2]
@@ -103,7 +103,7 @@ def test_names_are_stored_as_excel_stores_them(bearing_book):
     assert not re.search(r"(?<!_xlfn\.)\b(LET|LAMBDA|ISOMITTED)\(", text)
     assert "D50: 1 to 10 m" in comment
     typed = named_functions(bearing(), stored=False)[0].formula
-    assert typed.startswith("LAMBDA(D_50,soil,[e],IF(")
+    assert typed.startswith("LAMBDA(D_50,soil,[e],LET(")
 
 
 def test_help_is_cut_to_excels_limit():
@@ -149,7 +149,7 @@ def test_excels_limits(formula, limit):
         check_formula(formula, "This")
 
 
-@pytest.mark.parametrize("name", ["FC1", "R", "RC", "C1_X", "LOG10", "SUM", "Result", "A.B", "1X"])
+@pytest.mark.parametrize("name", "FC1 R RC C1_X LOG10 SUM Result A.B 1X Z".split())  # noqa: SIM905
 def test_names_that_excel_would_refuse(name):
     with pytest.raises(ExportError, match=function_name_for(name)):
         check_function_name(name)

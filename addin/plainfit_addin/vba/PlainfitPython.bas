@@ -62,22 +62,30 @@ $callbacks
 
 ' The whole command is fixed when the add-in is installed: no workbook has a say in it.
 Private Sub RunCommand(ByVal job As String)
-    Dim outcome As Variant, python As String
+    Dim outcome As Variant, python As String, logFile As String
     On Error GoTo Failed
+    If ActiveWindow Is Nothing Then GoTo NoWorkbook
 #If Mac Then
     python = $mac_python
-    outcome = AppleScriptTask("$script", "VbaHandler", "false;|" & python & "|$opening" & _
-        "import plainfit_addin.ribbon as r; r.main('" & job & "')|||" & Environ("HOME") & "/plainfit.log")
+    logFile = Environ("HOME") & "/$log"
+    outcome = AppleScriptTask("$script", "VbaHandler", "false;|" & python & "|$mac_opening" & _
+        "import plainfit_addin.ribbon as r; r.main('" & job & "')|||" & logFile)
     If CStr(outcome) = "1" Then GoTo Failed
 #Else
     python = $windows_python
-    outcome = CreateObject("WScript.Shell").Run(python & " -c ""$opening" & _
+    logFile = Environ("TEMP") & "\$log"
+    outcome = CreateObject("WScript.Shell").Run(python & " -c ""$windows_opening" & _
         "import plainfit_addin.ribbon as r; r.main('" & job & "', " & GetCurrentProcessId() & ")""", 0, True)
+    If outcome = $no_workbook Then GoTo NoWorkbook
     If outcome <> 0 Then GoTo Failed
 #End If
     Exit Sub
+NoWorkbook:
+    MsgBox "Open a workbook first, and enable editing.", vbInformation, "plainfit"
+    Exit Sub
 Failed:
-    MsgBox "plainfit could not run " & python & ". Run plainfit-addin install again.", vbExclamation
+    MsgBox "plainfit could not run " & python & ". " & Err.Description & vbLf & "If Python started, its reason is in " & _
+        logFile & ". Otherwise run plainfit-addin install again.", vbExclamation, "plainfit"
 End Sub
 
 ' Python calls these two through Application.Run. Being private, no cell can.
@@ -107,7 +115,7 @@ Private Function GetConfig(ByVal setting As String, Optional ByVal otherwise As 
 End Function
 
 Private Function XLPyCommand() As String
-    XLPyCommand = $windows_python & " -c ""${opening}import xlwings; xlwings.serve('$$(CLSID)')"""
+    XLPyCommand = $windows_python & " -c ""${windows_opening}import xlwings; xlwings.serve('$$(CLSID)')"""
 End Function
 
 $xlwings_procedures

@@ -23,6 +23,7 @@ _MODULES = {
     "eval": "evaluate",
     "list": "listing",
     "show": "show",
+    "formula": "formula",
     "export": "export",
     "compare": "compare",
     "audit": "audit",

@@ -1,14 +1,19 @@
 """A model's functions as defined names: NAME, NAME_STATUS, NAME_RAW and one per other output."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from plainfit.errors import ExportError
-from plainfit.expression import Node, Symbol, call, symbols_in
-from plainfit.expression.names import distinct, symbols_for
-from plainfit.model import Model, Step
-from plainfit.printing.excel.formula import ColumnNames, ExcelPrinter, printable
+from plainfit.expression import ConstantTable, Node, Symbol, call, symbols_in
+from plainfit.expression.names import distinct, symbol_for
+from plainfit.model import REFUSED, Model, Step
+from plainfit.printing.excel import descent, spilling
+from plainfit.printing.excel.formula import ColumnNames, printable, text_literal
 from plainfit.printing.excel.limits import (
+    LITERAL,
+    MAX_CHARACTERS,
     MAX_COMMENT,
     MAX_PARAMETERS,
     check_formula,
@@ -20,17 +25,22 @@ from plainfit.printing.excel.status import (
     INPUT_CHECK,
     NOT_AVAILABLE,
     STATUS,
+    checked,
     input_check_steps,
-    is_refusal,
-    is_withheld,
+    is_unusable,
     passed,
     status_steps,
 )
-from plainfit.printing.wording import VALUE, function_name, purposes
+from plainfit.printing.wording import RAW, UNLIKE_RANGES, VALUE, function_name, purposes
+from plainfit.printing.wording import STATUS as STATUS_PART
 
 _LET_CHARACTERS = 5_500  # leaves room for the parameters and the call that carries on
 _LET_PAIRS = 120  # of Excel's 126
 _RESULT = "@result"
+# A parameter of the same name would hide one of these.
+_CALLED = ("CHOOSE", "HSTACK", "INDEX", "INT", "ISBLANK", "MAP", "MOD", "REDUCE", "SEQUENCE", "SUM")
+_LOCAL_INITIALS = frozenset("FKLSWZ")  # for row and column, reserved like R and C
+_PREFIX = re.compile(rf"({LITERAL.pattern})|_xlop\.(\w+)|_xl(?:fn|pm)\.")
 
 
 @dataclass(frozen=True)
@@ -40,9 +50,15 @@ class DefinedName:
     comment: str = ""  # Excel's help text
 
 
-def column_names(model: Model) -> ColumnNames:
-    """The defined name of each column of the model's tables of constants."""
-    keys = [(table.name, column) for table in model.tables.values() for column in table.columns]
+def function_tables(model: Model) -> list[ConstantTable]:
+    """Every table of constants that the model's LAMBDAs read."""
+    return [*model.tables.values(), *descent.split_tables(model).values()]
+
+
+def column_names(model: Model, tables: Iterable[ConstantTable] | None = None) -> ColumnNames:
+    """The defined name of each column of `tables`: by default, the model's own."""
+    chosen = model.tables.values() if tables is None else tables
+    keys = [(table.name, column) for table in chosen for column in table.columns]
     names = distinct(f"{model.name}_{table}_{column}" for table, column in keys)
     return dict(zip(keys, names, strict=True))
 
@@ -58,34 +74,51 @@ def named_functions(
 ) -> list[DefinedName]:
     """The LAMBDAs, as a file stores them or, with `stored=False`, as a person types them.
 
-    `neighbours` are the workbook's other names. IronCalc lets a name hide a parameter of the
-    same spelling, so no parameter is given one.
+    Each follows the names that it calls. `neighbours` are the workbook's other names: IronCalc
+    lets a name hide a parameter of the same spelling, so no parameter is given one.
     """
-    taken = [*neighbours, *function_purposes(model), *column_names(model).values()]
+    taken = list(neighbours)
+    names = [name for part in purposes(model) for name in _function(model, part, taken)]
+    return names if stored else list(map(_as_typed, names))
+
+
+def value_function(model: Model) -> list[DefinedName]:
+    """NAME as a person types it, after any parts that it calls."""
+    return list(map(_as_typed, _function(model, VALUE, [])))
+
+
+def _as_typed(name: DefinedName) -> DefinedName:
+    typed = _PREFIX.sub(lambda m: m[1] or (f"[{m[2]}]" if m[2] else ""), name.formula)
+    return replace(name, formula=typed)
+
+
+def _function(model: Model, part: str, neighbours: list[str]) -> list[DefinedName]:
     check_function_name(model.name)
-    gate, arguments = Symbol(INPUT_CHECK), [Symbol(item.symbol) for item in model.inputs]
-    status = call(f"{model.name}_STATUS", *arguments)
-    refused = is_refusal(status)
-    results: dict[str, Node] = {
-        model.name: call("if", refused, NOT_AVAILABLE, call(f"{model.name}_RAW", *arguments)),
-        f"{model.name}_STATUS": call("if", passed(gate), Symbol(STATUS), gate),
-        f"{model.name}_RAW": call("if", passed(gate), Symbol(model.output.symbol), NOT_AVAILABLE),
-    }
-    for output in model.other_outputs:
-        value = call("if", is_withheld(model, output, status), NOT_AVAILABLE, Symbol(output.symbol))
-        if output.refused_by == "domain":
-            value = call("if", passed(gate), value, NOT_AVAILABLE)
-        results[function_name(model, output.name)] = value
-    steps = [*input_check_steps(model, in_lambda=True), *model.steps, *status_steps(model)]
+    name = function_name(model, part)
     names = []
-    for name, purpose in function_purposes(model).items():
-        ordered = _just_in_time(split([*steps, Step(_RESULT, results[name])]))
-        formulas = _Lambda(model, name, ordered, stored, taken).formulas()
-        for index, (part, formula) in enumerate(formulas.items()):
-            check_formula(formula, part)
-            comment = f"Part of {name}; not for use on its own." if index else _help(model, purpose)
-            names.append(DefinedName(part, formula, comment))
-    return names
+    for own, formula in _Lambda(model, part, neighbours).formulas().items():
+        check_formula(formula, own)
+        comment = f"Part of {name}; not for use on its own."
+        if own == name:
+            comment = _help(model, function_purposes(model)[name])
+        names.append(DefinedName(own, formula, comment))
+    return names[::-1]
+
+
+def _steps(model: Model, part: str, *, spills: bool) -> list[Step]:
+    """One case of one function. Unless it spills, it must itself refuse a range."""
+    unusable = [is_unusable(item, in_lambda=not spills) for item in model.inputs]
+    steps, gate = list(model.steps), Symbol(INPUT_CHECK)
+    result: Node
+    if part == STATUS_PART:
+        steps = [*input_check_steps(model, in_lambda=not spills), *steps, *status_steps(model)]
+        result = call("if", passed(gate), Symbol(STATUS), gate)
+    elif part == RAW:
+        result = call("if", call("or", *unusable), NOT_AVAILABLE, Symbol(model.output.symbol))
+    else:
+        outputs = {VALUE: model.output, **{output.name: output for output in model.other_outputs}}
+        result = checked(model, outputs[part], unusable)
+    return _just_in_time(split([*steps, Step(_RESULT, result)]))
 
 
 def _help(model: Model, purpose: str) -> str:
@@ -121,37 +154,68 @@ def _just_in_time(steps: Sequence[Step]) -> list[Step]:
 
 
 class _Lambda:
-    """One function. Where its steps overflow a name, it ends by calling a name that carries on."""
+    """One function. Where its steps overflow a name, it ends by calling a name that carries on.
 
-    def __init__(
-        self, model: Model, name: str, steps: list[Step], stored: bool, taken: list[str]
-    ) -> None:
-        self.model, self.name, self.steps = model, name, steps
-        self.prefix = "_xlfn." if stored else ""
-        symbols = [*(item.symbol for item in model.inputs), *(step.name for step in steps)]
-        self.names = dict(zip(symbols, symbols_for(symbols, taken), strict=True))
-        self.references = {s: f"_xlpm.{n}" if stored else n for s, n in self.names.items()}
-        self.printer = ExcelPrinter(self.references, column_names(model), self.prefix)
+    No variable is spelled like one of a caller's, which Univer cannot read.
+    """
+
+    def __init__(self, model: Model, part: str, neighbours: list[str]) -> None:
+        self.model, self.part = model, part
+        columns = column_names(model, function_tables(model))
+        self.taken = [*neighbours, *function_purposes(model), *columns.values(), *_CALLED]
+        symbols = [item.symbol for item in model.inputs]
+        self.arguments = self.variables(symbols)
+        local = (*spilling.LOCALS, *descent.LOCALS)
+        self.local = dict(zip(local, self.variables(local), strict=True))
+        self.in_case = self.variables(symbols, "_i")
+        passing_on = f"{function_name(model, part)}_PART_2({','.join(self.in_case)})"
+        self.spills = len(self.spilling(passing_on)) <= MAX_CHARACTERS
+        self.steps = _steps(model, part, spills=self.spills)
+        steps = [step.name for step in self.steps]
+        variables = [*(self.in_case if self.spills else self.arguments), *self.variables(steps)]
+        self.references = dict(zip([*symbols, *steps], variables, strict=True))
+        splits = descent.split_tables(model)
+        self.printer = descent.DescendingPrinter(self.references, columns, self.local, splits)
+
+    def variables(self, symbols: Iterable[str], suffix: str = "") -> list[str]:
+        wanted = (symbol_for(symbol) + suffix for symbol in symbols)
+        names = distinct((x + "_" * (x.upper() in _LOCAL_INITIALS) for x in wanted), self.taken)
+        self.taken += names
+        return [f"_xlpm.{name}" for name in names]
+
+    def declared(self) -> list[str]:
+        pairs = zip(self.model.inputs, self.arguments, strict=True)
+        return [x.replace("_xlpm.", "_xlop.") if item.optional else x for item, x in pairs]
+
+    def spilling(self, body: str) -> str:
+        unlike = text_literal(f"{REFUSED} {UNLIKE_RANGES}") if self.part == STATUS_PART else "NA()"
+        one_case = _lambda(self.in_case, body)
+        cases = spilling.spilled(self.model.inputs, self.arguments, self.local, one_case, unlike)
+        return _lambda(self.declared(), cases)
 
     def formulas(self) -> dict[str, str]:
-        parameters = [self.declared(item.symbol, item.optional) for item in self.model.inputs]
-        name, formulas, pairs = self.name, dict[str, str](), list[str]()
+        """By name, callers first."""
+        first = function_name(self.model, self.part)
+        around = self.spilling if self.spills else partial(_lambda, self.declared())
+        *earlier, last = self.steps
+        whole = around(_let(list(map(self.pair, earlier)), self.printer(last.expression)))
+        if utf16_length(whole) <= MAX_CHARACTERS and len(earlier) <= _LET_PAIRS:
+            return {first: whole}
+        name, formulas, pairs = first, dict[str, str](), list[str]()
         for index, step in enumerate(self.steps):
-            text = self.printer(step.expression)
-            length = sum(map(len, (*parameters, *pairs, text)))
-            if pairs and (length > _LET_CHARACTERS or len(pairs) == _LET_PAIRS):
-                following, live = f"{self.name}_PART_{len(formulas) + 2}", self.live_at(index)
-                formulas[name] = self.formula(parameters, pairs, f"{following}({','.join(live)})")
-                name, parameters, pairs = following, live, []
-            if step.name == _RESULT:
-                formulas[name] = self.formula(parameters, pairs, text)
-            pairs.append(f"{self.references[step.name]},{text}")
-        return formulas
+            is_full = len(around(_let(pairs, self.pair(step)))) > _LET_CHARACTERS
+            if (is_full and (pairs or (self.spills and not formulas))) or len(pairs) == _LET_PAIRS:
+                following, live = f"{first}_PART_{len(formulas) + 2}", self.live_at(index)
+                passed_on = ",".join(self.references[symbol] for symbol in live)
+                formulas[name] = around(_let(pairs, f"{following}({passed_on})"))
+                parameters = self.variables(live)
+                self.references.update(zip(live, parameters, strict=True))
+                name, around, pairs = following, partial(_lambda, parameters), []
+            pairs.append(self.pair(step))
+        return formulas | {name: around(_let(pairs[:-1], self.printer(last.expression)))}
 
-    def declared(self, symbol: str, optional: bool) -> str:
-        if not optional:
-            return self.references[symbol]
-        return f"_xlop.{self.names[symbol]}" if self.prefix else f"[{self.names[symbol]}]"
+    def pair(self, step: Step) -> str:
+        return f"{self.references[step.name]},{self.printer(step.expression)}"
 
     def live_at(self, index: int) -> list[str]:
         later = self.steps[index:]
@@ -159,8 +223,12 @@ class _Lambda:
         needed -= {step.name for step in later}
         if len(needed) > MAX_PARAMETERS:
             raise ExportError(f"{self.model.name} is too large for a LAMBDA. Fit a smaller model.")
-        return [reference for symbol, reference in self.references.items() if symbol in needed]
+        return [symbol for symbol in self.references if symbol in needed]
 
-    def formula(self, parameters: list[str], pairs: list[str], result: str) -> str:
-        body = f"{self.prefix}LET({','.join(pairs)},{result})" if pairs else result
-        return f"{self.prefix}LAMBDA({','.join([*parameters, body])})"
+
+def _lambda(parameters: Sequence[str], body: str) -> str:
+    return f"_xlfn.LAMBDA({','.join([*parameters, body])})"
+
+
+def _let(pairs: Sequence[str], result: str) -> str:
+    return f"_xlfn.LET({','.join(pairs)},{result})" if pairs else result

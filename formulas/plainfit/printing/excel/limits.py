@@ -12,7 +12,7 @@ MAX_PARAMETERS = 253
 MAX_LITERAL = 255
 MAX_COMMENT = 255
 
-_LITERAL = re.compile(r'"(?:[^"]|"")*"')
+LITERAL = re.compile(r'"(?:[^"]|"")*"')
 # What openpyxl's list of Excel 2007 functions lacks: later ones, and the macro-sheet functions.
 _OTHER_FUNCTIONS = """
     ACOT ACOTH AGGREGATE ARABIC ARRAYTOTEXT BASE BITAND BITLSHIFT BITOR BITRSHIFT BITXOR BYCOL
@@ -43,8 +43,8 @@ def check_formula(formula: str, place: str) -> None:
     if len(formula) < 2 * MAX_LEVELS:
         return
     problem = ""
-    literals = _LITERAL.findall(formula)
-    bare = _LITERAL.sub("", formula)
+    literals = LITERAL.findall(formula)
+    bare = LITERAL.sub("", formula)
     if utf16_length(formula) > MAX_CHARACTERS:
         problem = f"{MAX_CHARACTERS:,} characters"
     elif any(utf16_length(text[1:-1].replace('""', '"')) > MAX_LITERAL for text in literals):
@@ -80,7 +80,8 @@ def _is_built_in(name: str) -> bool:
 def function_name_for(text: str) -> str:
     """A valid function name from any text, such as the target's heading."""
     name = symbol_for(text).upper().rstrip("_")
-    return f"{name}_FIT" if _is_built_in(name) or looks_like_reference(name) else name
+    is_taken = _is_built_in(name) or looks_like_reference(name) or len(name) == 1
+    return f"{name}_FIT" if is_taken else name
 
 
 def check_function_name(name: str) -> None:
@@ -88,6 +89,8 @@ def check_function_name(name: str) -> None:
         reason = "use a letter, then up to 79 letters, digits or _"
     elif looks_like_reference(name):
         reason = "it looks like a cell"
+    elif len(name) == 1:
+        reason = "in other languages, Excel takes one letter for a row or a column"
     elif _is_built_in(name):
         reason = "Excel has a function of that name"
     else:

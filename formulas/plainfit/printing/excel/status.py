@@ -15,11 +15,15 @@ NOT_AVAILABLE = call("NA")
 _CHECKS_IN_A_STEP = 12  # keeps each chain of IFs far inside Excel's 64 levels
 
 
-def _unusable(item: Input, in_lambda: bool) -> Node:
+def is_single(value: Node) -> Node:
+    return call("eq", call("ROWS", value) * call("COLUMNS", value), 1)
+
+
+def is_unusable(item: Input, *, in_lambda: bool) -> Node:
     """A blank is 0 to Excel and MAX passes over text, so every argument is tested first."""
     value = Symbol(item.symbol)
     # A LAMBDA can be handed a whole range, which MAX and AND would collapse into one number.
-    single = call("eq", call("ROWS", value) * call("COLUMNS", value), 1)
+    single = is_single(value)
     usable: Node
     if item.categories:
         usable = call("or", *(call("eq", value, Text(name)) for name in item.categories))
@@ -51,7 +55,7 @@ def _first_that_fires(
 def input_check_steps(model: Model, *, in_lambda: bool) -> list[Step]:
     """INPUT_CHECK: OK, or the refusal of the first argument that cannot be calculated with."""
     cases = [
-        (_unusable(item, in_lambda), Text(f"{REFUSED} {unusable_message(item)}"))
+        (is_unusable(item, in_lambda=in_lambda), Text(f"{REFUSED} {unusable_message(item)}"))
         for item in model.inputs
     ]
     return _first_that_fires(cases, Text(OK), INPUT_CHECK, "Every input is filled in")
@@ -100,6 +104,24 @@ def status_steps(model: Model) -> list[Step]:
             none = call("eq", call(JOIN, words[0]), Text(""))
             verdict = call("if", none, verdict, call(JOIN, Text(OPENINGS[action]), *words))
     return gathered + _first_that_fires(refusals, verdict, STATUS, "Ranges and other checks")
+
+
+def checked(model: Model, output: Output, unusable: Sequence[Node]) -> Node:
+    """`output`, or #N/A where it is undefined or refused, or an argument is `unusable`."""
+    result, value = Symbol(model.output.symbol), Symbol(output.symbol)
+    tests = list(unusable)
+    for check in model.all_checks:
+        applies = output.refused_by == "all" or check.about == "domain"
+        if check.action == "refuse" and applies:
+            match check.when:
+                case Call("lt", (left, right)) if left == right == result:
+                    tests += [call("ISERROR", result)] * (value != result)
+                case Call("or", conditions):
+                    tests += conditions
+                case condition:
+                    tests.append(condition)
+    answer = call("if", call("or", *tests), NOT_AVAILABLE, value)
+    return call("IFERROR", answer, NOT_AVAILABLE)
 
 
 def is_withheld(model: Model, output: Output, status: Node) -> Node:

@@ -15,7 +15,7 @@ DESCRIBE = "DescribeFunctions"
 MAX_MODULE_LINES = 60_000  # the editor cannot hold 65,535
 _MODULE_STRINGS = 50_000  # LibreOffice cannot compile a module with over 65,535 characters of them
 _OPENING = f"""\
-' Written by plainfit {__version__}. Each function takes one case.
+' Written by plainfit {__version__}. Each function takes single values, or ranges of one shape.
 ' NAME returns #N/A where a check refuses, NAME_STATUS says why, and NAME_RAW is the bare equation.
 ' Run {DESCRIBE} to see help on the arguments in the Function Wizard.
 Option Explicit"""

@@ -22,6 +22,11 @@ CASE_VARIABLES = {
     "caseUsable": "Boolean",
     "caseResult": "Variant",
     "caseOthers": "Variant",
+    "caseGrids": "Variant",
+    "caseAnswers": "Variant",
+    "caseRows": "Long",
+    "caseColumns": "Long",
+    "caseNumber": "Long",
 }
 # VBA's reserved words and LibreOffice's, and the built-in names that the generated code calls.
 _KEYWORDS = """

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from plainfit.errors import ExportError
 from plainfit.expression import ConstantTable
-from plainfit.model import Check, Input, Model, Step
+from plainfit.model import REFUSED, Check, Input, Model, Step
 from plainfit.model.binder import category_key
 from plainfit.model.checks import undefined_message, unusable_message
 from plainfit.printing import wording
@@ -85,10 +85,18 @@ def _public(model: Model, entry: str) -> Iterator[str]:
         output.name: f"CaseOther({place}, {output.refused_by == 'domain'})"
         for place, output in enumerate(model.other_outputs)
     }
+    unlike = language.string(f"{REFUSED} {wording.UNLIKE_RANGES}")
     for part, function in functions.items():
         yield procedure(
             f"Public Function {function}({listed(parameters)}) As Variant",
-            [*defaults, f"{entry} Array({listed(names)})", f"{function} = {answers[part]}"],
+            [
+                *defaults,
+                f"StartCases Array({listed(names)})",
+                "Do While caseNumber < caseRows * caseColumns",
+                language.indented([f"{entry} CaseArguments()", f"KeepAnswer {answers[part]}"]),
+                "Loop",
+                f"{function} = EveryAnswer({unlike if part == wording.STATUS else 'CVErr(2042)'})",
+            ],
             purposes[part],
         )
 

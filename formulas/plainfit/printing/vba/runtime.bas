@@ -52,31 +52,102 @@ End Function
 
 ' Value rounds a cell that is formatted as currency, and LibreOffice has no Value2.
 Private Function RangeContent(ByVal area As Object) As Variant
-    Dim content As Variant
+    Dim content As Variant, member As Variant, isRounded As Boolean
     content = area.Value
-    If VarType(content) = vbCurrency Then content = area.Value2
+    isRounded = (VarType(content) = vbCurrency)
+    If IsArray(content) Then
+        For Each member In content
+            If VarType(member) = vbCurrency Then isRounded = True
+        Next member
+    End If
+    If isRounded Then content = area.Value2
     RangeContent = content
 End Function
 
-' What one cell holds. Several cells give Null: they are never taken for their first.
-Private Function OneCell(ByVal argument As Variant) As Variant
-    Dim content As Variant, member As Variant, found As Long
-    If TypeName(argument) = "Range" Then content = RangeContent(argument) Else content = argument
-    If Not IsArray(content) Then
-        OneCell = content
-        Exit Function
-    End If
-    For Each member In content
-        found = found + 1
-        If found > 1 Then Exit For
-        OneCell = member
-    Next member
-    If found <> 1 Then OneCell = Null
+Private Function HasTwoAxes(ByVal content As Variant) As Boolean
+    On Error Resume Next
+    HasTwoAxes = UBound(content, 2) >= LBound(content, 2)
 End Function
 
-Private Function NumberFrom(ByVal argument As Variant, ByVal mayBeBlank As Boolean, ByVal reason As String) As Variant
-    Dim content As Variant
-    content = OneCell(argument)
+' A value, a range or an array, by row and column from 0. An array with one axis is a row.
+Private Function GridOf(ByVal argument As Variant) As Variant
+    Dim content As Variant, grid() As Variant, down As Long, across As Long
+    If TypeName(argument) = "Range" Then content = RangeContent(argument) Else content = argument
+    If Not IsArray(content) Then
+        ReDim grid(0 To 0, 0 To 0)
+        grid(0, 0) = content
+    ElseIf HasTwoAxes(content) Then
+        ReDim grid(0 To UBound(content, 1) - LBound(content, 1), 0 To UBound(content, 2) - LBound(content, 2))
+        For down = 0 To UBound(grid, 1)
+            For across = 0 To UBound(grid, 2)
+                grid(down, across) = content(LBound(content, 1) + down, LBound(content, 2) + across)
+            Next across
+        Next down
+    Else
+        ReDim grid(0 To 0, 0 To UBound(content) - LBound(content))
+        For across = 0 To UBound(grid, 2)
+            grid(0, across) = content(LBound(content) + across)
+        Next across
+    End If
+    GridOf = grid
+End Function
+
+' There is a case for each cell of the ranges, and none if their shapes differ.
+Private Sub StartCases(ByVal supplied As Variant)
+    Dim grids() As Variant, answers() As Variant, position As Long, down As Long, across As Long
+    ReDim grids(0 To UBound(supplied))
+    caseRows = 1
+    caseColumns = 1
+    caseNumber = 0
+    For position = 0 To UBound(supplied)
+        grids(position) = GridOf(supplied(position))
+        down = UBound(grids(position), 1) + 1
+        across = UBound(grids(position), 2) + 1
+        If caseRows * caseColumns = 1 Then
+            caseRows = down
+            caseColumns = across
+        ElseIf down * across > 1 And (down <> caseRows Or across <> caseColumns) Then
+            caseRows = 0
+            Exit Sub
+        End If
+    Next position
+    ReDim answers(0 To caseRows - 1, 0 To caseColumns - 1)
+    caseGrids = grids
+    caseAnswers = answers
+End Sub
+
+' A single value stands in every case.
+Private Function CaseArguments() As Variant
+    Dim members() As Variant, position As Long
+    ReDim members(0 To UBound(caseGrids))
+    For position = 0 To UBound(caseGrids)
+        If UBound(caseGrids(position), 1) + UBound(caseGrids(position), 2) = 0 Then
+            members(position) = caseGrids(position)(0, 0)
+        Else
+            members(position) = caseGrids(position)(caseNumber \ caseColumns, caseNumber Mod caseColumns)
+        End If
+    Next position
+    CaseArguments = members
+End Function
+
+Private Sub KeepAnswer(ByVal answer As Variant)
+    caseAnswers(caseNumber \ caseColumns, caseNumber Mod caseColumns) = answer
+    caseNumber = caseNumber + 1
+End Sub
+
+Private Function EveryAnswer(ByVal ifUnlike As Variant) As Variant
+    If caseNumber = 0 Then
+        EveryAnswer = ifUnlike
+    ElseIf caseNumber = 1 Then
+        EveryAnswer = caseAnswers(0, 0)
+    Else
+        EveryAnswer = caseAnswers
+    End If
+    caseGrids = Empty
+    caseAnswers = Empty
+End Function
+
+Private Function NumberFrom(ByVal content As Variant, ByVal mayBeBlank As Boolean, ByVal reason As String) As Variant
     NumberFrom = Null
     Select Case VarType(content)
         Case vbInteger, vbLong, vbSingle, vbDouble, vbCurrency, vbDate
@@ -90,9 +161,8 @@ Private Function NumberFrom(ByVal argument As Variant, ByVal mayBeBlank As Boole
 End Function
 
 ' A category's position, from 0, in a list of lower-case lines.
-Private Function CategoryFrom(ByVal argument As Variant, ByVal choices As String, ByVal reason As String) As Variant
-    Dim content As Variant, typed As String, known As Variant, position As Long
-    content = OneCell(argument)
+Private Function CategoryFrom(ByVal content As Variant, ByVal choices As String, ByVal reason As String) As Variant
+    Dim typed As String, known As Variant, position As Long
     Select Case VarType(content)
         Case vbInteger, vbLong, vbSingle, vbDouble, vbCurrency
             typed = NumberText(content)

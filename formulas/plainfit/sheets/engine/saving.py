@@ -3,9 +3,12 @@
 import ironcalc
 
 from plainfit.errors import ExportError
+from plainfit.expression import ConstantTable
 from plainfit.files import PathLike, sealed, write_whole
+from plainfit.model import Model
 from plainfit.model.file import to_json
-from plainfit.printing.excel import check_formula, named_functions
+from plainfit.printing.excel import DefinedName, check_formula, column_names, named_functions
+from plainfit.printing.excel.descent import split_tables
 from plainfit.printing.excel.lambdas import function_purposes
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import PASS, Book, Cell, Sheet, address
@@ -37,10 +40,26 @@ def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
 
 def define_functions(book: Book) -> None:
     """The models' LAMBDAs. They come last, since their parameters must avoid every other name."""
+    for model in book.models:
+        for table in split_tables(model).values():
+            _write_splits(book, model, table)
     names = [*book.names, *(name for model in book.models for name in function_purposes(model))]
     for model in book.models:
         for function in named_functions(model, neighbours=names):
             book.define(function)
+
+
+def _write_splits(book: Book, model: Model, table: ConstantTable) -> None:
+    """Only the LAMBDAs read this table, so its rows are not printed."""
+    sheet, span = book.sheet("Splits", appendix=True), len(table.columns) + 1
+    top = sheet.title(f"Splits of {model.name}", table.meaning, span) + 1
+    sheet.set_widths([19] * span)
+    sheet.freeze, sheet.print_to = (top, 0), (top - 2, span - 1)
+    sheet.write_row(top - 1, ["Row", *table.columns], styles.NUMBER_HEADING)
+    for index, numbers in enumerate(table.values.tolist()):
+        sheet.write_row(top + index, [index + 1, *numbers], styles.NUMBER)
+    for column, name in enumerate(column_names(model, [table]).values(), 1):
+        book.define(DefinedName(name, str(sheet.column(column, top, len(table.values)))))
 
 
 def calculate(book: Book) -> None:
