@@ -179,12 +179,15 @@ def assert_recalculates(*paths):
         cells = [c for sheet in formulas for row in sheet.iter_rows() for c in row]
         places = [(c.parent.title, c.coordinate) for c in cells if c.data_type == "f"]
         assert places
+        # LibreOffice has no LAMBDA, and says so in the row that calls one.
+        calls = {(c.parent.title, c.row) for c in cells if "MAP(" in getattr(c.value, "text", "")}
         for sheet, cell in places:
             stored = cached[sheet][cell].value
             expected = "" if stored is None else stored
             if not isinstance(expected, str | bool):
                 expected = pytest.approx(expected, rel=1e-9, abs=1e-9)
-            for found in (iron.get(sheet, cell), office[sheet][cell].value):
+            calculated = [iron.get(sheet, cell), office[sheet][cell].value]
+            for found in calculated[: 1 if (sheet, office[sheet][cell].row) in calls else 2]:
                 assert ("" if found is None else found) == expected, (path, sheet, cell, found)
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from plainfit import catalogue
 from plainfit.errors import ExportError
 from plainfit.expression.names import symbol_for
+from plainfit.fitting.data.columns import default_group
+from plainfit.fitting.data.selection import NO_GROUP
 from plainfit.fitting.kinds import DEFAULT_KIND, KINDS
 from plainfit.model import Model
 from plainfit.printing.excel import named_functions
@@ -18,7 +20,6 @@ from plainfit.workflows.export import export
 from plainfit_addin.host import Host
 from plainfit_addin.store import find_model
 
-_NO_GROUP = "none"
 _LONGEST_LIST = 700  # VBA's InputBox shows about 1,000 characters
 
 
@@ -30,9 +31,7 @@ def fit(host: Host) -> None:
     path = _new_file(host, f"{symbol_for(choices['target'])} fit")
     notices: list[str] = []
     fit_table(table, model=kind, output=path, on_notice=notices.append, **choices)
-    host.open(path)
-    if notices:
-        host.tell("\n".join(notices))
+    _show(host, path, notices)
 
 
 def compare(host: Host) -> None:
@@ -42,8 +41,9 @@ def compare(host: Host) -> None:
     table, choices = _table_and_columns(host)
     models = host.ask("Which kinds or catalogue equations?", ", ".join(DEFAULT_MODELS))
     path = _new_file(host, f"{symbol_for(choices['target'])} comparison")
-    compare_models(table, models=models, output=path, **choices)
-    host.open(path)
+    notices: list[str] = []
+    compare_models(table, models=models, output=path, on_notice=notices.append, **choices)
+    _show(host, path, notices)
 
 
 def audit(host: Host) -> None:
@@ -74,17 +74,25 @@ def add_functions(host: Host) -> None:
     host.tell(f"Type ={model.signature} in any cell. It needs Excel 365 or 2024, and no add-in.")
 
 
+def _show(host: Host, path: Path, notices: list[str]) -> None:
+    host.open(path)
+    if notices:
+        host.tell("\n".join(notices))
+
+
 def _table_and_columns(host: Host) -> tuple[Any, dict[str, Any]]:
     table = read_table(host.selected_rows())
     listed = f"\n\nThe columns are: {', '.join(table.headings)[:_LONGEST_LIST]}"
     numeric = [column.heading for column in table.columns if column.is_numeric] or [""]
     target = table.column(host.ask(f"Which column is to be predicted?{listed}", numeric[-1]))
     question = "Which column groups related rows, such as the site? They are held out together."
-    group = host.ask(question + listed, _NO_GROUP)
+    found = default_group(table, [target])
+    group = host.ask(question + listed, found.heading if found else NO_GROUP)
     inputs = host.ask(f"Which columns are the inputs, separated by commas?{listed}", "all numbers")
     return table, {
         "target": target.heading,
-        "group": None if group.lower() == _NO_GROUP else group,
+        # With no group to turn off, the fit is left to notice rows that drift with their order.
+        "group": group if found or group.lower() != NO_GROUP else None,
         "inputs": None if inputs.lower() == "all numbers" else [inputs],
     }
 

@@ -9,7 +9,7 @@ ARGUMENT_HELP = {
     "target": "The heading of the column to predict.",
     "kind": "auto (the default), mars, gp, forest, xgboost, svr, gpr, brnn, ...",
     "use": "The headings of the inputs, in cells or separated by commas. Default: every number.",
-    "group": "The heading of a column, such as the site, whose rows are held out together.",
+    "group": "A column whose rows are held out together, or none. Default: a site or borehole.",
     "model": "A cell with PF_FIT, a catalogue name, or the path of a model file.",
     "inputs": "One case a row: under a row of headings, or else in the order of the arguments.",
 }

@@ -8,7 +8,7 @@ from functools import partial
 from plainfit.errors import ExportError
 from plainfit.expression import ConstantTable, Node, Symbol, call, symbols_in
 from plainfit.expression.names import distinct, symbol_for
-from plainfit.model import REFUSED, Model, Step
+from plainfit.model import Model, Step
 from plainfit.printing.excel import descent, spilling
 from plainfit.printing.excel.formula import ColumnNames, printable, text_literal
 from plainfit.printing.excel.limits import (
@@ -31,7 +31,7 @@ from plainfit.printing.excel.status import (
     passed,
     status_steps,
 )
-from plainfit.printing.wording import RAW, UNLIKE_RANGES, VALUE, function_name, purposes
+from plainfit.printing.wording import RAW, VALUE, function_name, purposes
 from plainfit.printing.wording import STATUS as STATUS_PART
 
 _LET_CHARACTERS = 5_500  # leaves room for the parameters and the call that carries on
@@ -188,7 +188,7 @@ class _Lambda:
         return [x.replace("_xlpm.", "_xlop.") if item.optional else x for item, x in pairs]
 
     def spilling(self, body: str) -> str:
-        unlike = text_literal(f"{REFUSED} {UNLIKE_RANGES}") if self.part == STATUS_PART else "NA()"
+        unlike = text_literal(spilling.UNLIKE) if self.part == STATUS_PART else "NA()"
         one_case = _lambda(self.in_case, body)
         cases = spilling.spilled(self.model.inputs, self.arguments, self.local, one_case, unlike)
         return _lambda(self.declared(), cases)

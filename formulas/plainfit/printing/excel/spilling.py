@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from plainfit.model import Input
+from plainfit.model import REFUSED, Input
 
+UNLIKE = f"{REFUSED} the ranges must all have the same number of rows and of columns."
 LOCALS = ("shapes", "shape", "grid", "results")
 _MAX_COLUMNS = 16_384
 

@@ -27,12 +27,12 @@ def is_unusable(item: Input, *, in_lambda: bool) -> Node:
     usable: Node
     if item.categories:
         usable = call("or", *(call("eq", value, Text(name)) for name in item.categories))
-    elif item.optional:
+    elif item.may_be_blank:
         usable = call("or", call("given", value), call("eq", value, Text("")))
     else:
         usable, single = call("given", value), call("eq", call("COUNTA", value), 1)
     unusable: Node = call("not", call("and", usable, single) if in_lambda else usable)
-    if item.categories or item.optional:
+    if item.categories or item.may_be_blank:
         unusable = call(FIRES, unusable)
     if item.optional and in_lambda:
         return call("if", call("ISOMITTED", value), 0, unusable)

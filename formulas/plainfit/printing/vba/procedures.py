@@ -6,10 +6,11 @@ from itertools import takewhile
 
 from plainfit.errors import ExportError
 from plainfit.expression import ConstantTable
-from plainfit.model import REFUSED, Check, Input, Model, Step
+from plainfit.model import Check, Input, Model, Step
 from plainfit.model.binder import category_key
 from plainfit.model.checks import undefined_message, unusable_message
 from plainfit.printing import wording
+from plainfit.printing.excel.spilling import UNLIKE
 from plainfit.printing.vba import language
 from plainfit.printing.vba.expressions import VbaPrinter
 from plainfit.printing.vba.language import Scope, batches, comment, listed, procedure, string_parts
@@ -85,7 +86,7 @@ def _public(model: Model, entry: str) -> Iterator[str]:
         output.name: f"CaseOther({place}, {output.refused_by == 'domain'})"
         for place, output in enumerate(model.other_outputs)
     }
-    unlike = language.string(f"{REFUSED} {wording.UNLIKE_RANGES}")
+    unlike = language.string(UNLIKE)
     for part, function in functions.items():
         yield procedure(
             f"Public Function {function}({listed(parameters)}) As Variant",
@@ -166,7 +167,7 @@ def _reading(printer: VbaPrinter, item: Input, cell: str) -> list[str]:
     name = printer.symbol(item.symbol)
     reason = printer.words(string_parts(unusable_message(item)), statements)
     if not item.categories:
-        return [*statements, f"{name} = NumberFrom({cell}, {item.optional}, {reason})"]
+        return [*statements, f"{name} = NumberFrom({cell}, {item.may_be_blank}, {reason})"]
     statements += comment(", ".join(f"{n} is {text}" for n, text in enumerate(item.categories)))
     choices = printer.words(string_parts("\n".join(map(category_key, item.categories))), statements)
     return [*statements, f"{name} = CategoryFrom({cell}, {choices}, {reason})"]

@@ -344,3 +344,40 @@ End Function
 Private Function HalfTurn() As Double
     HalfTurn = 4# * Atn(1#)
 End Function
+
+Private Function UnlessError(ByVal x As Variant, ByVal other As Variant) As Variant
+    If IsNull(x) Then UnlessError = other Else UnlessError = x
+End Function
+
+' A spreadsheet rounds the 15 digits that it shows, which are those that Str gives.
+Private Function WholeBelow(ByVal x As Variant) As Variant
+    If Fires(Absolute(x) >= 1E+15) Then WholeBelow = x Else WholeBelow = Int(Val(Str(x)))
+End Function
+
+' Away from zero if way is 1, towards it if -1, and to the nearest if 0, with halves going away.
+Private Function RoundedTo(ByVal x As Variant, ByVal digits As Variant, ByVal way As Long) As Variant
+    Dim places As Double, larger As Double, smaller As Double, units As Double
+    RoundedTo = Null
+    If IsNull(x) Or IsNull(digits) Then Exit Function
+    places = Fix(Max(-100#, Min(100#, digits)))
+    larger = (10# ^ Max(places, 0#))
+    smaller = (10# ^ Max(-places, 0#))
+    RoundedTo = x
+    If Abs(x) >= 1E+15 * smaller / larger Then Exit Function
+    units = Val(Str(Abs(x) * larger / smaller))
+    If way = 0 Then units = units + 0.5
+    If way = 1 Then units = -Int(-units) Else units = Int(units)
+    RoundedTo = Sgn(x) * units * smaller / larger
+End Function
+
+Private Function RoundNearest(ByVal x As Variant, ByVal digits As Variant) As Variant
+    RoundNearest = RoundedTo(x, digits, 0)
+End Function
+
+Private Function RoundAway(ByVal x As Variant, ByVal digits As Variant) As Variant
+    RoundAway = RoundedTo(x, digits, 1)
+End Function
+
+Private Function RoundToward(ByVal x As Variant, ByVal digits As Variant) As Variant
+    RoundToward = RoundedTo(x, digits, -1)
+End Function

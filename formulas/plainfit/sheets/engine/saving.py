@@ -14,13 +14,14 @@ from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import PASS, Book, Cell, Sheet, address
 from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, record_rows
 from plainfit.sheets.engine.manifest import MANIFEST, manifest_text
+from plainfit.sheets.engine.paging import stamp_pages
 from plainfit.sheets.engine.writer import to_xlsx
 
 _UNREADABLE = ("#ERROR!", "#NAME?", "#REF!", "#CIRC!", "#N/IMPL!")
 
 
 def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
-    """The book in IronCalc. No cell of ours calls a LAMBDA, since LibreOffice could not."""
+    """The book in IronCalc. Without `functions` it lacks the LAMBDAs, which are slow to define."""
     engine = ironcalc.create("plainfit", "en", "UTC", "en")
     engine.rename_sheet(0, book.sheets[0].name)
     for sheet in book.sheets[1:]:
@@ -64,7 +65,7 @@ def _write_splits(book: Book, model: Model, table: ConstantTable) -> None:
 
 def calculate(book: Book) -> None:
     """Give every formula cell its value, as IronCalc finds it."""
-    engine = engine_for(book)
+    engine = engine_for(book, functions=True)
     for index, sheet in enumerate(book.sheets):
         for (row, column), cell in sheet.cells.items():
             if cell.formula:
@@ -99,6 +100,7 @@ def _records_sheet(book: Book) -> Sheet:
 def save(book: Book, path: PathLike) -> None:
     """Write the workbook whole, and only if its own checks pass."""
     define_functions(book)
+    stamp_pages(book)
     calculate(book)
     for sheet, row, column in book.must_pass:
         if not str(sheet.cells[row, column].value).startswith(PASS):

@@ -7,6 +7,7 @@ import numpy as np
 from plainfit.assessment.explanation.cases import as_case, checking_cases
 from plainfit.model import Model
 from plainfit.printing.excel import column_names
+from plainfit.printing.wording import RAW, VALUE, function_name
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import FAIL, PASS, Formula, Sheet, Value, address
 from plainfit.sheets.engine.rows import RowCalculation
@@ -22,6 +23,8 @@ _ABOUT = (
 )
 _PASSED = f"{PASS}: the formulas reproduce the stored values."
 _FAILED = f"{FAIL}: a formula or a constant has been changed. See the Check sheet."
+_NOT_RUN, _NEEDS_LAMBDA = "Not run", "Needs Excel 365"
+_NO_LAMBDA = "ISERROR(SUMPRODUCT(_xlfn.MAP(1,_xlfn.LAMBDA(_xlpm.one_,1))))"
 _VERDICT = styles.STATUS | {"bold": True}
 
 
@@ -31,6 +34,7 @@ def write_check(sheet: Sheet, audits: Sequence[StepCells]) -> str:
     sheet.landscape = True
     sheet.set_widths([30, 9, 16, 16, 12, *[13] * (last_column - INPUTS + 1)])
     verdict_row = sheet.title("Self-check", _ABOUT, last_column + 1)
+    sheet.most_pages = int(len(audits) == 1)
     row, count = verdict_row + 1, 0
     for audit in audits:
         first = _write_headings(sheet, row, audit.live.model)
@@ -40,7 +44,8 @@ def write_check(sheet: Sheet, audits: Sequence[StepCells]) -> str:
         row = _write_sums(sheet, row, audit.live.model)
         count += row - first
     verdicts = sheet.area(verdict_row + 1, VERDICT, row - 1, VERDICT)
-    overall = f'IF(COUNTIF({verdicts.local},"{PASS}")={count},"{_PASSED}","{_FAILED}")'
+    sound = "+".join(f'COUNTIF({verdicts.local},"{word}")' for word in (PASS, _NOT_RUN))
+    overall = f'IF({sound}={count},"{_PASSED}","{_FAILED}")'
     sheet.paragraph(
         verdict_row, Formula(overall), last_column + 1, styles.PARAGRAPH | {"bold": True}
     )
@@ -67,11 +72,13 @@ def _compare(
     stored: Value | Formula,
     live: Formula,
     allowed: float | Formula,
+    skipped_if: str = "",
 ) -> None:
     sheet.write(row, NAME, name)
     difference = f"{sheet.write(row, LIVE, live)}-{sheet.write(row, STORED, stored)}"
     limit = sheet.write(row, ALLOWED, allowed, styles.NUMBER | {"num_format": "0.0E+00"})
     verdict = f'IFERROR(IF(ABS({difference})/{limit}<=1,"{PASS}","{FAIL}"),"{FAIL}")'
+    verdict = f'IF({skipped_if},"{_NOT_RUN}",{verdict})' if skipped_if else verdict
     sheet.write(row, VERDICT, Formula(verdict), _VERDICT)
 
 
@@ -88,6 +95,11 @@ def _write_cases(sheet: Sheet, row: int, audit: StepCells, calculation: RowCalcu
         live = calculation.write(sheet, row, arguments).raw()
         _compare(sheet, row, f"Test {number}", value, live, TOLERANCE * max(abs(value), floor))
         row += 1
+    if len(cases):
+        answered = np.isfinite(model.predict(cases))
+        number = int(answered.argmax())
+        name = function_name(model, VALUE if answered.any() else RAW)
+        row = _write_call(sheet, row, name, row - len(cases) + number, len(model.inputs))
     # The Audit sheet has formulas of its own, so it is compared on whatever case it holds.
     results = calculation.write(sheet, row, audit.arguments)
     by_rows, by_steps = (
@@ -96,6 +108,20 @@ def _write_cases(sheet: Sheet, row: int, audit: StepCells, calculation: RowCalcu
     )
     allowed = Formula(f"{TOLERANCE:G}*MAX(ABS({address(row, STORED)}),{floor:.3G})")
     _compare(sheet, row, "The Audit sheet's own case", by_rows, by_steps, allowed)
+    return row + 1
+
+
+def _write_call(sheet: Sheet, row: int, function: str, test: int, inputs: int) -> int:
+    """The named function on the case in the row `test`, wherever there is LAMBDA.
+
+    MAP makes the call: LibreOffice shows NAME(...) as an error, even inside IFERROR.
+    """
+    arguments = ",".join(address(test, INPUTS + n) for n in range(inputs))
+    called = f'IFERROR(SUMPRODUCT(_xlfn.MAP({arguments},{function})),"No answer")'
+    live = Formula(f'IF({_NO_LAMBDA},"{_NEEDS_LAMBDA}",{called})')
+    stored, allowed = (Formula(address(test, column)) for column in (STORED, ALLOWED))
+    title = f"{sheet.cells[test, NAME].value}, by the named function"
+    _compare(sheet, row, title, stored, live, allowed, f'{address(row, LIVE)}="{_NEEDS_LAMBDA}"')
     return row + 1
 
 
