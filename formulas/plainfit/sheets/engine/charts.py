@@ -29,7 +29,7 @@ class Series:
     y: Cells
     look: Literal["points", "rings", "line", "dashed", "line and points"] = "points"
     colour: str = ""  # by default, the next of the palette
-    lengths: Cells | None = None  # each point is instead the start of a broad band along y
+    width: float = 1.5  # of a solid line, in points
 
 
 @dataclass(frozen=True)
@@ -97,18 +97,10 @@ def _series_options(chart: Chart, index: int) -> dict[str, Any]:
     }
     if chart.kind != "scatter":
         return options | {"fill": {"color": colour}, "gap": 60}
-    if series.lengths:
-        band = {"type": "custom", "direction": "plus", "end_style": 0}
-        return options | {
-            "line": {"none": True},
-            "marker": {"type": "none"},
-            "y_error_bars": band
-            | {"plus_values": f"={series.lengths}", "line": {"color": colour, "width": 45}},
-        }
     dashed = series.look == "dashed"
     line = {
         "color": colour,
-        "width": 1 if dashed else 1.5,
+        "width": 1 if dashed else series.width,
         "dash_type": "dash" if dashed else "solid",
     }
     fill = {"none": True} if series.look == "rings" else {"color": colour}
