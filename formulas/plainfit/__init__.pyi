@@ -13,6 +13,7 @@ from .workflows.compare import compare as compare
 from .workflows.energy import energy as energy
 from .workflows.export import export as export
 from .workflows.fit import fit as fit
+from .workflows.formula import formula as formula
 from .workflows.load import load as load
 from .workflows.notebook import latex as latex
 from .workflows.notebook import plot as plot

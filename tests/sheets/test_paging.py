@@ -72,3 +72,12 @@ def test_thinning_a_chart_keeps_its_extreme_points():
     y = x.copy()
     y[[1, 2501]] = -7, 0.9
     assert {-7, 0.9} <= set(_thinned(x, y)[1])
+
+
+def test_start_holds_the_text_to_paste_below_what_prints(tmp_path):
+    path = plainfit.export("SPT_CSR", tmp_path / "csr.xlsx", rows=1)
+    start = openpyxl.load_workbook(path)["Start"]
+    (cell,) = (c for c in start["A"] if c.value == plainfit.formula("SPT_CSR"))
+    assert cell.data_type == "s"
+    assert cell.row > int(start.print_area.rpartition("$")[2])
+    assert [c for c in start["A"] if str(c.value).startswith("=LAMBDA(")]

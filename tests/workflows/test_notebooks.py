@@ -52,6 +52,11 @@ def test_sympy_can_differentiate_it():
     assert plainfit.to_sympy(model).diff(x) == 6 * x + 1 / x
 
 
+def test_sympy_rounds_as_a_spreadsheet_does():
+    model = model_of({"y": "round(x, 1) + 10*roundup(x, 0) + 100*int(x)"}, [Input(symbol="x")])
+    assert float(plainfit.to_sympy(model).subs("x", -1.25)) == pytest.approx(-1.3 - 20 - 200)
+
+
 def test_latex_is_the_equation_without_its_workings(ridge):
     model = model_of({"y": "0.3*x^0.5"}, [Input(symbol="x", range=(1, 2))])
     assert plainfit.latex(model) == r"y = 0.3 \cdot x^{0.5}"

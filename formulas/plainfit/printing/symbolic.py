@@ -11,6 +11,12 @@ from plainfit.expression import OPERATORS, Call, Column, Node, Number, RowSum, S
 from plainfit.model import Model
 
 MOST_CONSTANTS = 300_000
+
+
+def _rounding(whole: Any) -> Any:
+    return lambda x, places: sympy.sign(x) * whole(sympy.Abs(x) * 10**places) / 10**places
+
+
 _OPERATORS: dict[str, Any] = {
     **{op: getattr(sympy, op) for op in ("exp", "sqrt", "sin", "cos", "tan", "atan", "tanh")},
     **{op: getattr(sympy, op.title()) for op in ("add", "mul", "pow", "abs")},
@@ -23,6 +29,10 @@ _OPERATORS: dict[str, Any] = {
     "div": lambda x, y: x / y,
     "ln": sympy.log,
     "log10": lambda x: sympy.log(x) / sympy.log(10),
+    "int": sympy.floor,
+    "round": _rounding(lambda size: sympy.floor(size + sympy.S.Half)),
+    "roundup": _rounding(sympy.ceiling),
+    "rounddown": _rounding(sympy.floor),
     "pi": lambda: sympy.pi,
     "if": lambda test, value, otherwise: sympy.Piecewise((value, test), (otherwise, True)),
     "given": lambda _: sympy.true,
@@ -66,6 +76,8 @@ class _Converter:
                 return self.apply(
                     "if", self.truth(test, row), *(self.number(v, row) for v in values)
                 )
+            case Call("iferror"):
+                raise ExportError("sympy has nothing like iferror. State the condition with if.")
             case Call(op) if OPERATORS[op].gives_truth:
                 return self.apply("if", self.truth(node, row), 1, 0)
             case Call(op, args):

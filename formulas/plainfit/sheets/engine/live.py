@@ -10,7 +10,7 @@ from plainfit.model import Model, Step
 from plainfit.options import option
 from plainfit.printing.excel import DefinedName, ExcelPrinter, check_function_name, column_names
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import Book
+from plainfit.sheets.engine.book import Book, Sheet
 
 MAX_TABLE_ROWS = 60_000
 MAX_TABLE_CELLS = 1_500_000
@@ -47,21 +47,24 @@ def add_model(book: Book, model: Model) -> LiveModel:
     check_size(model, model.provenance.size_setting)
     check_function_name(model.name)
     for table in model.tables.values():
-        _write_constants(book, model, table)
+        write_constants(book, model, table)
     book.models.append(model)
     return LiveModel(model, model.steps)
 
 
-def _write_constants(book: Book, model: Model, table: ConstantTable) -> None:
-    sheet = book.sheet("Constants", landscape=len(table.columns) > 4, appendix=True)
+def write_constants(
+    book: Book, model: Model, table: ConstantTable, kind: str = "Constants"
+) -> Sheet:
+    """A sheet called `kind` for one table, with a defined name for each column."""
+    sheet = book.sheet(kind, landscape=len(table.columns) > 4, appendix=True)
     span = min(max(6, len(table.columns) + 1), _PRINTED_COLUMNS + 1)
     about = (
-        f"{table.meaning} The formulas sum over these rows, and know each column by a name that "
+        f"{table.meaning} The formulas know each column by a name that "
         f"starts with {model.name}_{table.name}_."
     )
     is_printed = len(table.values) <= _PRINTED_ROWS and len(table.columns) <= _PRINTED_COLUMNS
     about += "" if is_printed else f" Its {len(table.values):,} rows are left out of the print."
-    top = sheet.title(f"Constants of {model.name}: {table.name}", about.strip(), span) + 1
+    top = sheet.title(f"{kind} of {model.name}: {table.name}", about.strip(), span) + 1
     sheet.print_to = None if is_printed else (top - 2, span - 1)
     sheet.write_row(top - 1, ["Row", *table.columns], styles.NUMBER_HEADING)
     sheet.set_widths([8, *(max(19, len(column) + 2) for column in table.columns)])
@@ -72,7 +75,8 @@ def _write_constants(book: Book, model: Model, table: ConstantTable) -> None:
     open_limit |= {"minimum": f"{-NO_LIMIT / 10:G}", "maximum": f"{NO_LIMIT / 10:G}"}
     numbers_area = sheet.area(top, 1, top + len(table.values) - 1, len(table.columns))
     sheet.conditional_formats.append((numbers_area, open_limit))
-    names = column_names(model)
+    names = column_names(model, [*{**model.tables, table.name: table}.values()])
     for index, column in enumerate(table.columns, 1):
         cells = sheet.column(index, top, len(table.values))
         book.define(DefinedName(names[table.name, column], str(cells)))
+    return sheet

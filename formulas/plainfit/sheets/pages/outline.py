@@ -206,8 +206,8 @@ def _parts(node: Node) -> list[tuple[float, Node, bool]]:
 
 
 def _literals(node: Node) -> int:
-    """The numbers that could have a cell. A branch of `if` may be undefined, so it has none."""
-    if isinstance(node, RowSum) or (isinstance(node, Call) and node.op == "if"):
+    """The numbers that could have a cell. A branch may be undefined, so it stays in its formula."""
+    if isinstance(node, RowSum) or (isinstance(node, Call) and node.op in ("if", "iferror")):
         return 0
     return sum(_literals_at(node, index) for index in range(len(children(node))))
 

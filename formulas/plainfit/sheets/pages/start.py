@@ -1,13 +1,16 @@
 """The Start sheet: what each model is, how to call it, where it holds, and who checked it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from plainfit.assessment.explanation.cases import shown_cases
+from plainfit.errors import ExportError
 from plainfit.expression import format_number, to_text
 from plainfit.expression.text import quoted
 from plainfit.model import Model
 from plainfit.printing import summary
 from plainfit.printing.excel.lambdas import function_purposes
+from plainfit.printing.excel.pasting import default_cells, name_manager_formula, one_cell_formula
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Formula, Sheet, Value
 from plainfit.sheets.engine.paging import write_job
@@ -16,12 +19,15 @@ from plainfit.version import __version__
 
 COLUMNS = 5
 _WIDTHS = (28, 28, 11, 18, 32)
+# With the prefix, it is still text after its cell has been opened to copy it.
+_TO_PASTE, _PASTED_HEIGHT = styles.CODE | {"quote_prefix": True}, 38
 _LONGEST_FORMULA = 1_500  # what one row of the sheet can show
+_COLUMNS_SPILL = "Give it columns in place of single values, and it fills one result for each row."
 _WHERE_FUNCTIONS_WORK = (
     "Typing these functions needs Excel 365, 2024 or Excel for the web. The sheets themselves use "
     "only ordinary formulas, with no macros or links, and are written for Excel 2010 or later and "
-    "LibreOffice. To take the functions into your own workbook, add an empty sheet here and copy "
-    "it across (right-click its tab, Move or Copy), together with any Constants sheet."
+    "LibreOffice. To add the functions to a copy of your own workbook, run: plainfit export "
+    "THIS.xlsx --into YOURS.xlsx -o NEW.xlsx. Without Python, paste one of the texts below."
 )
 
 
@@ -50,6 +56,28 @@ def write_start(sheet: Sheet, models: Sequence[Model], verdict: str, guide: Sequ
         sheet.write(row, 0, model.name, styles.TITLE)
         sheet.heights[row] = 36
         row = write_description(sheet, sheet.paragraph(row + 1, model.description, COLUMNS), model)
+    sheet.print_to = sheet.print_to or (row - 1, COLUMNS - 1)
+    for model in models:
+        row = _write_to_paste(sheet, row, model)
+
+
+def _write_to_paste(sheet: Sheet, row: int, model: Model) -> int:
+    """The model as text for another workbook, in each form that can hold it."""
+    forms: dict[Callable[[Model], str], str] = {
+        one_cell_formula: "One cell, in any Excel: copy this text from the formula bar. It reads "
+        f"the inputs, in order, from {', '.join(default_cells(model))}.",
+        name_manager_formula: "As a function: in Formulas > Name Manager > New, type the name "
+        f"{model.name} and paste this into Refers to.",
+    }
+    texts = {}
+    for form, advice in forms.items():
+        with suppress(ExportError):
+            texts[advice] = form(model)
+    row = sheet.section(row, f"{model.name} as text to paste") if texts else row
+    for advice, text in texts.items():
+        row = sheet.paragraph(sheet.paragraph(row, advice, COLUMNS), text, COLUMNS, _TO_PASTE)
+        sheet.heights[row - 1] = _PASTED_HEIGHT
+    return row
 
 
 def write_verdict(sheet: Sheet, row: int, verdict: str) -> int:
@@ -107,6 +135,7 @@ def _write_calls(sheet: Sheet, row: int, model: Model) -> int:
         COLUMNS,
         styles.TEXT,
     )
+    row = sheet.paragraph(row, _COLUMNS_SPILL, COLUMNS, styles.TEXT)
     for name, purpose in function_purposes(model).items():
         sheet.write(row, 0, name, styles.CODE, span=2)
         sheet.write(row, 2, purpose, styles.TEXT, span=COLUMNS - 2)
