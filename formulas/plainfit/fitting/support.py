@@ -47,13 +47,13 @@ class Support:
         ]
         output = dataset.output
         output = replace(output, range=(0.0, None)) if dataset.y.min() >= 0 else output
-        active = [
-            (item, x) for item, x in zip(inputs, dataset.X.T, strict=True) if item.symbol in used
-        ]
-        texts = [pair for pair in active if pair[0].categories]
-        numbers = [pair for pair in active if not pair[0].categories]
+        columns = list(zip(inputs, dataset.X.T, strict=True))
+        texts = [(item, x) for item, x in columns if item.categories]
+        numbers = [(item, x) for item, x in columns if not (item.categories or item.unused)]
         steps: list[Step] = []
-        checks = [check for pair in texts for check in _rare_categories(*pair)]
+        checks = [
+            check for item, x in texts if item.symbol in used for check in _rare_categories(item, x)
+        ]
         checks += [check for pair in numbers for check in _gaps(*pair)]
         names = [*taken, output.symbol, *(item.symbol for item in inputs)]
         for text, number in product(texts, numbers):

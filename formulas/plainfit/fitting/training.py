@@ -12,7 +12,7 @@ from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Mask, Node, Symbol, format_number, substitute, to_text
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset, design, design_columns
-from plainfit.fitting.data.rows import replicates
+from plainfit.fitting.data.rows import Rows, averaged_replicates
 from plainfit.fitting.data.smoother import Smoother, beyond_bounds
 from plainfit.fitting.equation import RESULT, Equation, assemble, column_symbol, result_of
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
 
 FEWEST_ROWS = 10  # a 90 % interval cannot be read from fewer errors
+_LEAST_WEIGHT_OF_BOUND = 0.1
 _DIRECTIONS = {"increasing": 1, "decreasing": -1, None: 0}
 
 
@@ -123,20 +124,29 @@ class Fit:
 
 
 def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
-    """Fit the rows that are trusted. A bound is fitted as the value to expect beyond it."""
+    """Fit the rows that are trusted. A bound says only which side of it the truth lies on."""
     dataset = dataset if dataset.trusted.all() else dataset.take(dataset.trusted)
     X, y, sides = dataset.design, dataset.target.scaled(dataset.y), dataset.sides
     signed = bool(dataset.target.function)  # a logarithm can be negative even where none is yet
-    groups = replicates(dataset.X) if dataset.groups is None else dataset.groups
+    groups = None if dataset.groups is None else np.unique(dataset.groups, return_inverse=True)[1]
+    regressor, own = recipe.regressor(dataset), 1.0 if dataset.weights is None else dataset.weights
 
-    def fitted(values: Floats) -> "Regressor":
-        return recipe.regressor(dataset).fit(X, values, dataset.weights, groups, signed)
+    def fit(values: Floats, weights: Floats) -> None:
+        rows = averaged_replicates(Rows(X, values, own * weights, groups))
+        uneven = rows.weights if np.ptp(rows.weights) else None
+        regressor.fit(rows.X, rows.y, uneven, rows.groups, signed)
 
     if not sides.any():
-        return Fit(fitted(y), dataset, recipe)
-    regressor = fitted(beyond_bounds(y, sides, Smoother.of(X, y).robust(y, sides)))
-    if regressor.is_formula:  # a black box would only give back what it was told
-        regressor = fitted(beyond_bounds(y, sides, regressor.estimate(X)))
+        fit(y, np.ones(len(y)))
+        return Fit(regressor, dataset, recipe)
+    # A black box cannot extend a trend past the bounds, so it must be told what lies there.
+    least, rounds = (_LEAST_WEIGHT_OF_BOUND, 2) if regressor.is_formula else (1.0, 1)
+    predicted = Smoother.of(X, y).robust(y, sides)
+    for _ in range(rounds):
+        values, weights = beyond_bounds(y, sides, predicted, least)
+        fit(values, weights)
+        predicted = regressor.estimate(X)
+        predicted = np.where(np.isfinite(predicted), predicted, values)
     return Fit(regressor, dataset, recipe)
 
 

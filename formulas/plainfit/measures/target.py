@@ -9,7 +9,7 @@ from plainfit.measures.scores import score
 
 # Over a narrow range the scale hardly matters, and an exact law is best left as it is.
 _LEAST_RANGE, _LEAST_ERROR = 4.0, 0.008
-_FEWEST_TO_JUDGE, _LEAST_EVIDENCE = 16, 2.5
+_FEWEST_TO_JUDGE, _LEAST_EVIDENCE, _MOST_LEFT = 16, 2.5, 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,8 @@ class Target:
         if high < _LEAST_RANGE * low or np.median(errors[usable]) < _LEAST_ERROR:
             return False
         plain = _unevenness(np.abs(measured - predicted)[usable], scaled[usable])
-        return plain - _unevenness(errors[usable], scaled[usable]) > _LEAST_EVIDENCE
+        left = _unevenness(errors[usable], scaled[usable])
+        return plain - left > _LEAST_EVIDENCE and left < _MOST_LEFT * plain
 
     def loss(self, measured: Floats, predicted: Floats) -> Floats:
         """Each row's, from values in the target's own unit."""

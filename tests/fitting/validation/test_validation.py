@@ -120,7 +120,8 @@ def test_fractiles_are_ranks_of_skewed_errors_and_students_limit_of_few():
     # Of 39 errors, the 38th smallest: 38/40 = 0.95.
     assert upper_fractile(np.arange(1.0, 40) ** 8, 0.05, 39) == pytest.approx(38.0**8)
     # Tables of Student's t give 1.812 for 10 degrees of freedom.
-    assert upper_fractile(np.array([-2.0, 2.0] * 5), 0.05, 10) == pytest.approx(3.625, abs=0.001)
+    errors = np.array([-1.0, 1.0] * 5) * np.sqrt(2 / np.pi)  # the mean size of normal errors
+    assert upper_fractile(errors, 0.05, 10) == pytest.approx(1.812, abs=0.001)
 
 
 def test_the_interval_widens_only_where_the_errors_grow():

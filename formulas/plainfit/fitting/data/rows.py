@@ -6,8 +6,8 @@ import numpy as np
 
 from plainfit.expression import Floats, Integers
 
-_FEWEST_SPECIMENS = 8
-_REPLICATED = 0.75  # distinct sets of inputs for each row
+_FEWEST_SPECIMENS = 10
+_REPLICATED = 0.85  # distinct sets of inputs for each row
 
 
 class Rows(NamedTuple):
@@ -62,10 +62,18 @@ def blocks_of(X: Floats, y: Floats, groups: Any = None) -> Integers:
     return _numbered(np.column_stack([X, y])) if few else blocks
 
 
-def replicates(X: Floats) -> Integers | None:
-    """A number for each set of inputs, if so many rows repeat one that a search must know."""
-    blocks = _numbered(X)
-    return blocks if _FEWEST_SPECIMENS <= blocks.max() + 1 <= _REPLICATED * len(X) else None
+def averaged_replicates(rows: Rows) -> Rows:
+    """With each specimen once, if many repeat: a search would take its readings for new evidence.
+
+    Least squares is unchanged, since a mean has the weight of all its rows.
+    """
+    blocks = _numbered(rows.X if rows.groups is None else np.column_stack([rows.X, rows.groups]))
+    if not _FEWEST_SPECIMENS <= blocks.max() + 1 <= _REPLICATED * len(blocks):
+        return rows
+    weights = np.bincount(blocks, rows.weights)
+    means = np.bincount(blocks, rows.weights * rows.y) / weights
+    first = rows.take(np.unique(blocks, return_index=True)[1])
+    return first._replace(y=means, weights=weights / weights.mean())
 
 
 def _numbered(keys: Any) -> Integers:

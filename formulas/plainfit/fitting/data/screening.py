@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import fdtrc
 
 from plainfit.expression import Floats
 from plainfit.fitting.compiling import one_thread
@@ -18,6 +19,7 @@ _BLOCKS = 5
 _FEWEST_IN_SEQUENCE = 25
 _DRIFTING, _LINGERING = 0.7, 0.3  # correlations with the row before: of values, and of errors
 _EXACT = 0.03  # an error below this share of the target's spread is the smoother's own
+_CHANCE = 0.002
 _SUSPECTS_SHOWN = 20
 
 
@@ -62,7 +64,9 @@ def blocked_if_drifting(dataset: Dataset, count: int | None = None) -> Dataset:
     """With runs of rows as its groups, if it has none and each row is much like the one before."""
     if dataset.groups is not None or len(dataset) < _FEWEST_IN_SEQUENCE or not _drifts(dataset):
         return dataset
-    runs = np.array_split(dataset.row_numbers, min(count or _BLOCKS, len(dataset)))
+    # Two series can share a trend by chance, and a block between two others would not show it.
+    count = count or (_BLOCKS if _changes_agree(dataset) else 2)
+    runs = np.array_split(dataset.row_numbers, np.clip(count, 2, len(dataset)))
     groups = np.concatenate([[f"rows {run[0]} to {run[-1]}"] * len(run) for run in runs])
     notice = (
         "The rows drift in sequence, so they are held out in blocks. "
@@ -84,6 +88,17 @@ def _drifts(dataset: Dataset) -> bool:
         errors = dataset.y - Scatter.of(dataset).expected
     inexact = robust_sd(errors) > _EXACT * dataset.y.std()
     return inexact and _persistence(errors) > max(_LINGERING, 2.5 / np.sqrt(len(errors)))
+
+
+def _changes_agree(dataset: Dataset) -> bool:
+    """Whether the target's changes from row to row follow the inputs', by an F test."""
+    X, y = (np.diff(values, axis=0) for values in (dataset.design, dataset.y))
+    X, y = X - X.mean(axis=0), y - y.mean()
+    slopes, _, rank, _ = np.linalg.lstsq(X, y)
+    left, freedom = float(((y - X @ slopes) ** 2).sum()), len(y) - 1 - rank
+    if freedom < 1 or not left:
+        return freedom > 0
+    return bool(fdtrc(rank, freedom, (y @ y - left) / rank / (left / freedom)) < _CHANCE)
 
 
 def _persistence(values: Floats) -> float:

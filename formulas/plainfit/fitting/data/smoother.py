@@ -32,16 +32,22 @@ def straightened(values: Floats) -> Floats:
     return np.log(values) if values.min() > 0 and high - middle > 2 * (middle - low) else values
 
 
-def beyond_bounds(y: Floats, censoring: Floats, predicted: Floats) -> Floats:
-    """`y`, with each bound replaced by the value to expect beyond it: a step of the Tobit fit."""
-    if not (bound := censoring != 0).any():
-        return y
-    sd, side = robust_sd((y - predicted)[~bound]), censoring[bound]
-    z = side * (predicted - y)[bound] / sd
-    expected = y.copy()
-    mills = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
-    expected[bound] = predicted[bound] + side * sd * mills
-    return expected
+def beyond_bounds(
+    y: Floats, censoring: Floats, predicted: Floats, least_weight: float
+) -> tuple[Floats, Floats]:
+    """The values and weights for the next Newton step of a Tobit fit, which is least squares.
+
+    A bound pulls the prediction past itself, and says ever less once it is past. With a
+    `least_weight` of 1, its value is simply the one to expect beyond it.
+    """
+    values, weights = y.copy(), np.ones(len(y))
+    if (bound := censoring != 0).any():
+        sd, side = robust_sd((y - predicted)[~bound]), censoring[bound]
+        z = np.clip(side * (predicted - y)[bound] / sd, -1e4, 1e4)
+        mills = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
+        weights[bound] = np.clip(mills * (mills + z), least_weight, 1)
+        values[bound] = predicted[bound] + side * sd * mills / weights[bound]
+    return values, weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +91,9 @@ class Smoother:
         for step in range(rounds * (1 + int(censoring.any()))):
             penalty = self.best_penalty(completed, weights) if step % 2 else penalty
             predicted = self.left_out(completed, weights, penalty)
-            completed = beyond_bounds(y, censoring, predicted)
+            completed, weights = beyond_bounds(y, censoring, predicted, 1e-3)
             errors = completed - predicted
-            weights = (1 + (errors / (4 * robust_sd(errors[censoring == 0]))) ** 2) ** -2
+            weights *= (1 + (errors / (4 * robust_sd(errors[censoring == 0]))) ** 2) ** -2
         return predicted
 
 

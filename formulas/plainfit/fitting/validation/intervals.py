@@ -1,6 +1,7 @@
 """The equal-tailed prediction interval, from out-of-fold errors, as steps of the model."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
 
@@ -13,6 +14,7 @@ from plainfit.expression import (
     Node,
     Number,
     Symbol,
+    add,
     evaluate,
     format_number,
     hinge,
@@ -20,6 +22,7 @@ from plainfit.expression import (
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.rows import blocks_of
+from plainfit.measures import LOG, Target
 from plainfit.model import LOWER, UPPER, Model, Output, Step
 
 LEVEL = 0.9
@@ -29,6 +32,8 @@ _CHANGING_SHARES = (0.2, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95)
 # The gain in log-likelihood that a change must bring: about 5 % of steady errors reach it.
 _EVIDENCE = 2.0
 _MOST_FOR_STUDENT = 100  # errors: beyond that, their own fractiles are steady enough
+_UNSEEN_SHARE = 0.3  # of the way past the last measurement, added to the half-width
+_MOST_AT_ZERO = 0.05  # of the rows
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -114,7 +119,8 @@ def upper_fractile(errors: Floats, tail: float, freedom: float) -> float:
     The i-th of n errors is exceeded by 1 - i/(n + 1) of new ones, whatever their distribution.
     Student's prediction limit stands in where that runs out, and steadies it if they look normal.
     """
-    count, sd = len(errors), float(np.sqrt(np.mean(errors**2)))
+    # From the mean size, since one fold that went wild would swamp a mean square.
+    count, sd = len(errors), math.sqrt(math.pi / 2) * float(np.abs(errors).mean())
     if not sd:
         return 0.0
     student = float(stdtrit(freedom, 1 - tail)) * sd
@@ -140,29 +146,50 @@ def _freedom(errors: Floats, blocks: Integers) -> float:
 
 def with_interval(model: Model, dataset: Dataset, held_out: Floats, level: float) -> Model:
     """`model` with its lower and upper bounds, unless too few held-out rows were predicted."""
-    predicted = dataset.target.scaled(held_out)
-    rows = np.isfinite(predicted) & dataset.trusted
+    rows = np.isfinite(dataset.target.scaled(held_out)) & dataset.trusted
     if (rows & dataset.measured).sum() < FEWEST_ERRORS:
         return model
-    dataset, predicted = dataset.take(rows), predicted[rows]
-    measured = dataset.target.scaled(dataset.y)
+    dataset, held_out = dataset.take(rows), held_out[rows]
+    bounded = _on_scale(model, dataset, held_out, level)
+    lower = bounded.other_outputs[0].symbol
+    if dataset.y.min() > 0 and np.mean(bounded.values(dataset.X)[lower] <= 0) > _MOST_AT_ZERO:
+        # No test gave zero, so a bound of zero says nothing. One that is a ratio stays above it.
+        held_out = np.maximum(held_out, dataset.y.min() / 2)
+        return _on_scale(model, replace(dataset, target=LOG), held_out, level)
+    return bounded
+
+
+def _on_scale(model: Model, dataset: Dataset, held_out: Floats, level: float) -> Model:
+    measured, predicted = dataset.target.scaled(dataset.y), dataset.target.scaled(held_out)
     width = width_of(measured, predicted, dataset.sides)
     errors = _completed((measured - predicted) / width.at(predicted), dataset.sides)
     freedom = _freedom(errors, blocks_of(dataset.X, dataset.y, dataset.groups))
     reach = [max(0, upper_fractile(side * errors, (1 - level) / 2, freedom)) for side in (-1, 1)]
     half = sum(reach) / 2
     shares = [round(own / half, 2) if half else 1.0 for own in reach]
-    return _with_bounds(model, width.times(half), shares, level)
+    value = dataset.target.linked(Symbol(dataset.output.symbol))
+    margin = add(width.times(half).expression(value), *_past_bounds(value, measured, dataset.sides))
+    return _with_bounds(model, dataset.target, margin, shares, level)
 
 
-def _with_bounds(model: Model, width: Width, shares: list[float], level: float) -> Model:
+def _past_bounds(value: Node, measured: Floats, sides: Floats) -> Iterator[Node]:
+    """Past the last measurement, where the data hold only bounds, no error was ever seen."""
+    for side in np.unique(sides[sides != 0]).tolist():
+        last = side * (side * measured[sides == 0]).max()
+        last = rounded_within(float(last), np.ptp(measured) or 1.0)
+        yield _UNSEEN_SHARE * hinge(value - last if side > 0 else last - value)
+
+
+def _with_bounds(
+    model: Model, target: Target, half_width: Node, shares: list[float], level: float
+) -> Model:
     """`shares` of the half-width lie below the result and above it."""
-    target, output = model.target, model.output
+    output = model.output
     wanted = ["margin", f"{output.symbol}_lower", f"{output.symbol}_upper"]
     margin, *ends = distinct(wanted, names_in(model))
     value, percent = target.linked(Symbol(output.symbol)), f"{100 * level:g} %"
     meaning = f"Half-width of {target.describe(f'the {percent} prediction interval')}"
-    steps = [Step(margin, width.expression(value), meaning, target.function or output.unit)]
+    steps = [Step(margin, half_width, meaning, target.function or output.unit)]
     below, above = (Symbol(margin) if s == 1 else s * Symbol(margin) for s in shares)
     floored = output.range[0] == 0 and not target.function
     bounds = [hinge(value - below) if floored else value - below, value + above]
