@@ -11,7 +11,7 @@ import numpy as np
 from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Mask, Node, Symbol, format_number, substitute, to_text
 from plainfit.expression.names import distinct
-from plainfit.fitting.data.dataset import Dataset, design, design_columns
+from plainfit.fitting.data.dataset import FEWEST_ROWS, Dataset, design, design_columns
 from plainfit.fitting.data.rows import Rows, averaged_replicates
 from plainfit.fitting.data.smoother import Smoother, beyond_bounds
 from plainfit.fitting.equation import RESULT, Equation, assemble, column_symbol, result_of
@@ -24,7 +24,6 @@ from plainfit.model import FrontPoint, Input, Model, Output, Step
 if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
 
-FEWEST_ROWS = 10  # a 90 % interval cannot be read from fewer errors
 _LEAST_WEIGHT_OF_BOUND = 0.1
 _DIRECTIONS = {"increasing": 1, "decreasing": -1, None: 0}
 

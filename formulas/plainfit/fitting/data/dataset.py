@@ -12,6 +12,8 @@ from plainfit.measures import PLAIN, Target
 from plainfit.model import Input, Output
 from plainfit.tables import CellProblem
 
+FEWEST_ROWS = 10  # for a search
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:
@@ -67,9 +69,6 @@ class Dataset:
         """Of a prediction for every row, on `rows` or else on those that are scored."""
         rows = self.scored if rows is None else rows
         return self.target.scores(self.y[rows], predicted[rows])
-
-    def with_inputs(self, X: Floats) -> Self:
-        return replace(self, X=X)
 
     def take(self, rows: Any) -> Self:
         """These rows, given as positions or as a mask."""

@@ -4,24 +4,25 @@ import numpy as np
 
 from plainfit.expression import Floats, Mask
 from plainfit.fitting.compiling import one_thread
+from plainfit.fitting.data.dataset import FEWEST_ROWS
 from plainfit.fitting.data.smoother import Smoother, robust_sd, straightened
 
 _SLIGHT_LOSS = 0.1  # of the rows, over all the columns
-_FEWEST_ROWS, _ROWS_PER_INPUT = 10, 3
+_ROWS_PER_INPUT = 3
 _LEAST_EVIDENCE = 3.0  # twice the gain in held-out log-likelihood
 
 
 def worth_their_gaps(X: Floats, y: Floats) -> list[int]:
     """The complete columns of X, then each other one that improves the prediction of its rows."""
     known = np.isfinite(X)
-    if len(y) < _FEWEST_ROWS or known.all(axis=1).mean() >= 1 - _SLIGHT_LOSS:
+    if len(y) < FEWEST_ROWS or known.all(axis=1).mean() >= 1 - _SLIGHT_LOSS:
         return list(range(X.shape[1]))
     kept, y = np.flatnonzero(known.all(axis=0)).tolist(), straightened(y)
     with one_thread():
         while True:
             rows = np.asarray(known[:, kept].all(axis=1))
             before = _errors(X[:, kept], y, rows)
-            fewest = max(_FEWEST_ROWS, _ROWS_PER_INPUT * (len(kept) + 1))
+            fewest = max(FEWEST_ROWS, _ROWS_PER_INPUT * (len(kept) + 1))
             evidence = {
                 column: _evidence(before[own], _errors(X[:, [*kept, column]], y, own)[own])
                 for column in range(X.shape[1])

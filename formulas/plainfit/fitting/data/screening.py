@@ -7,11 +7,11 @@ from scipy.special import fdtrc
 
 from plainfit.expression import Floats
 from plainfit.fitting.compiling import one_thread
-from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.dataset import FEWEST_ROWS, Dataset
 from plainfit.fitting.data.repeats import check_spans
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.data.smoother import robust_sd
-from plainfit.fitting.data.suspects import Scatter, suspect_inputs, suspect_targets
+from plainfit.fitting.data.suspects import Scatter, stray_inputs, suspect_inputs, suspect_targets
 from plainfit.measures import LOG, PLAIN
 from plainfit.options import option
 
@@ -26,12 +26,13 @@ _SUSPECTS_SHOWN = 20
 def screened(dataset: Dataset, *, choose_scale: bool, keep_suspects: bool = False) -> Dataset:
     """With its suspect rows marked, and on the log scale if it may choose and that suits."""
     check_spans(Rows(dataset.X, dataset.y, np.ones(len(dataset))))
-    if not np.ptp(dataset.y):
+    if not np.ptp(dataset.y) or len(dataset) < FEWEST_ROWS:
         return dataset
     with one_thread(), np.errstate(over="ignore", under="ignore"):
-        strays = suspect_inputs(dataset)
-        scatter = Scatter.of(dataset.take(~np.isin(dataset.row_numbers, [p.row for p in strays])))
-        suspects = tuple(sorted([*strays, *suspect_targets(scatter)]))
+        strays = stray_inputs(dataset)
+        usual = ~strays.any(axis=1)  # the smoother cannot judge a target out there
+        scatter = Scatter.of(dataset.take(usual) if usual.mean() > 0.5 else dataset)
+        suspects = tuple(sorted([*suspect_inputs(dataset, strays), *suspect_targets(scatter)]))
     dataset = replace(dataset, suspects=suspects, keeps_suspects=keep_suspects)
     if not (choose_scale and dataset.target is PLAIN and dataset.y.min() > 0):
         return dataset

@@ -1,7 +1,7 @@
 """Values that look like typing mistakes, told apart from a heavy tail."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -132,13 +132,20 @@ def _has_company(X: Floats, errors: Floats, row: int) -> bool:
     return int((errors[distances.argsort()[:3]] / errors[row] > 0.4).sum()) >= 2
 
 
-def suspect_inputs(dataset: Dataset) -> list[CellProblem]:
-    """Values far from the rest of their column, in rows whose target does not follow them there."""
+def stray_inputs(dataset: Dataset) -> Mask:
+    """For each cell of X, whether it is far from the rest of its column."""
+    strays = np.zeros(dataset.X.shape, dtype=bool)
+    for index, (item, x) in enumerate(zip(dataset.inputs, dataset.X.T, strict=True)):
+        if not item.categories and len(x) >= _FEWEST_ROWS:
+            strays[:, index] = _strays(x) | _strays(-x)
+    return strays
+
+
+def suspect_inputs(dataset: Dataset, strays: Mask) -> list[CellProblem]:
+    """The strays in rows whose target does not follow them there."""
     found = []
-    for index, item in enumerate(dataset.inputs if len(dataset) >= _FEWEST_ROWS else ()):
-        x = dataset.X[:, index]
-        if item.categories or not (stray := _strays(x) | _strays(-x)).any():
-            continue
+    for index in np.flatnonzero(strays.any(axis=0)).tolist():
+        item, x, stray = dataset.inputs[index], dataset.X[:, index], strays[:, index]
         ends = " to ".join(format_number(end, 6) for end in (x[~stray].min(), x[~stray].max()))
         reason = f"is far from the other rows, which cover {ends}"
         found += [
@@ -169,7 +176,7 @@ def _unfollowed(dataset: Dataset, index: int, stray: Mask) -> Iterator[int]:
     # Several rows that share a far value are a level of the experiment.
     alone = [row for row in np.flatnonzero(stray) if (x == x[row]).sum() < 3]
     X[:, index] = np.clip(x, x[~stray].min(), x[~stray].max())
-    scatter = Scatter.of(dataset.with_inputs(X))
+    scatter = Scatter.of(replace(dataset, X=X))
     trend = np.polyfit(x[~stray], scatter.predicted[~stray], 1)[0]
     for row in alone:
         onwards = trend * (x[row] - X[row, index])

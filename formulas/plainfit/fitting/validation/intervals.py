@@ -34,6 +34,9 @@ _EVIDENCE = 2.0
 _MOST_FOR_STUDENT = 100  # errors: beyond that, their own fractiles are steady enough
 _UNSEEN_SHARE = 0.3  # of the way past the last measurement, added to the half-width
 _MOST_AT_ZERO = 0.05  # of the rows
+_LEAST_WORTH = 0.25  # errors that share a group's bias still differ in size
+# A fold is fitted to fewer rows, so its errors are too large by about this share over their count.
+_PESSIMISM = 0.8
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -81,8 +84,11 @@ def _logistic_fit(errors: Floats, sides: Floats) -> tuple[float, float]:
     return float(max(likelihoods)), float(scales[np.argmax(likelihoods)])
 
 
-def width_of(measured: Floats, predicted: Floats, sides: Floats) -> Width:
-    """How the size of the errors changes with the prediction, at about 1 on average."""
+def width_of(measured: Floats, predicted: Floats, sides: Floats, worth: float) -> Width:
+    """How the size of the errors changes with the prediction, at about 1 on average.
+
+    `worth` is how much of an independent error each one is.
+    """
     steady, errors = Width(1.0), measured - predicted
     if not (np.ptp(predicted) and errors.any()):
         return steady
@@ -97,7 +103,7 @@ def width_of(measured: Floats, predicted: Floats, sides: Floats) -> Width:
     def likelihood(width: Width) -> float:
         sizes = width.at(predicted)
         fitted = _logistic_fit(errors / sizes, sides)[0] - float(np.log(sizes[sides == 0]).sum())
-        return fitted + _EVIDENCE * (width is steady)
+        return worth * fitted + _EVIDENCE * (width is steady)
 
     return max(widths, key=likelihood)
 
@@ -124,7 +130,8 @@ def upper_fractile(errors: Floats, tail: float, freedom: float) -> float:
     if not sd:
         return 0.0
     student = float(stdtrit(freedom, 1 - tail)) * sd
-    ranked = float(np.quantile(errors, 1 - tail, method="weibull"))
+    fewer = min(tail / 2, (1 / freedom - 1 / count) / 2)  # errors that move together share a rank
+    ranked = float(np.quantile(errors, 1 - tail + fewer, method="weibull"))
     z = (errors - errors.mean()) / (errors.std() or 1.0)
     normal = count * (np.mean(z**3) ** 2 / 6 + (np.mean(z**4) - 3) ** 2 / 24) < 3  # Jarque-Bera
     if (count + 1) * tail < 1 - 1e-9:
@@ -161,14 +168,18 @@ def with_interval(model: Model, dataset: Dataset, held_out: Floats, level: float
 
 def _on_scale(model: Model, dataset: Dataset, held_out: Floats, level: float) -> Model:
     measured, predicted = dataset.target.scaled(dataset.y), dataset.target.scaled(held_out)
-    width = width_of(measured, predicted, dataset.sides)
+    blocks = blocks_of(dataset.X, dataset.y, dataset.groups)
+    freedom = _freedom(measured - predicted, blocks)
+    width = width_of(measured, predicted, dataset.sides, max(freedom / len(blocks), _LEAST_WORTH))
     errors = _completed((measured - predicted) / width.at(predicted), dataset.sides)
-    freedom = _freedom(errors, blocks_of(dataset.X, dataset.y, dataset.groups))
     reach = [max(0, upper_fractile(side * errors, (1 - level) / 2, freedom)) for side in (-1, 1)]
     half = sum(reach) / 2
     shares = [round(own / half, 2) if half else 1.0 for own in reach]
+    eased = 1 - _PESSIMISM / len(errors)
     value = dataset.target.linked(Symbol(dataset.output.symbol))
-    margin = add(width.times(half).expression(value), *_past_bounds(value, measured, dataset.sides))
+    margin = add(
+        width.times(half * eased).expression(value), *_past_bounds(value, measured, dataset.sides)
+    )
     return _with_bounds(model, dataset.target, margin, shares, level)
 
 
