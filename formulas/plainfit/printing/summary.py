@@ -143,7 +143,7 @@ def front_advice(model: Model) -> str:
         return ""
     best = min(errors, key=errors.__getitem__)
     if (gain := round(100 * (1 - errors[best] / errors[chosen]))) < 1:
-        return f"No other row is more accurate. For another, fit again with {option('size', ...)}."
+        return f"No other row is more accurate. For another, fit again with {option('size', 'N')}."
     return (
         f"The most accurate, row {best + 1}, has {gain} % less held-out error. For it, fit again "
         f"with {option('size', front[best].size)}."

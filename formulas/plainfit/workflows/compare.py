@@ -183,7 +183,10 @@ def _with_folds(study: Study, folds: int | None, repeats: int) -> Study:
     seeds = range(study.seed, study.seed + repeats)
     try:
         check_fittable(study.training)
-        return replace(study, repeats=tuple(make_folds(study.training, s, folds) for s in seeds))
+        training = study.training
+        if study.test.any() and training.groups is not None and len(set(training.groups)) == 1:
+            training = replace(training, groups=None)  # the test part is the other group
+        return replace(study, repeats=tuple(make_folds(training, s, folds) for s in seeds))
     except TableError as error:
         if not study.test.any():
             raise

@@ -7,17 +7,20 @@ from plainfit.fitting.compiling import one_thread
 from plainfit.fitting.data.dataset import FEWEST_ROWS
 from plainfit.fitting.data.smoother import Smoother, robust_sd, straightened
 
-_SLIGHT_LOSS = 0.1  # of the rows, over all the columns
+_FEW_GAPS, _SLIGHT_LOSS, _SLIGHT_IN_ALL = 2, 0.02, 0.15  # rows, then shares of the rows
 _ROWS_PER_INPUT = 3
 _LEAST_EVIDENCE = 3.0  # twice the gain in held-out log-likelihood
 
 
 def worth_their_gaps(X: Floats, y: Floats) -> list[int]:
-    """The complete columns of X, then each other one that improves the prediction of its rows."""
+    """The nearly complete columns of X, then each other one that helps to predict its rows."""
     known = np.isfinite(X)
-    if len(y) < FEWEST_ROWS or known.all(axis=1).mean() >= 1 - _SLIGHT_LOSS:
+    whole = (~known).sum(axis=0) <= max(_FEW_GAPS, _SLIGHT_LOSS * len(y))
+    if known[:, whole].all(axis=1).sum() < (1 - _SLIGHT_IN_ALL) * len(y):
+        whole = known.all(axis=0)
+    if len(y) < FEWEST_ROWS or whole.all():
         return list(range(X.shape[1]))
-    kept, y = np.flatnonzero(known.all(axis=0)).tolist(), straightened(y)
+    kept, y = np.flatnonzero(whole).tolist(), straightened(y)
     with one_thread():
         while True:
             rows = np.asarray(known[:, kept].all(axis=1))

@@ -68,7 +68,7 @@ def blocked_if_drifting(dataset: Dataset, count: int | None = None) -> Dataset:
     # Two series can share a trend by chance, and a block between two others would not show it.
     count = count or (_BLOCKS if _changes_agree(dataset) else 2)
     runs = np.array_split(dataset.row_numbers, np.clip(count, 2, len(dataset)))
-    groups = np.concatenate([[f"rows {run[0]} to {run[-1]}"] * len(run) for run in runs])
+    groups = np.concatenate([[f"{run[0]} to {run[-1]}"] * len(run) for run in runs])
     notice = (
         "The rows drift in sequence, so they are held out in blocks. "
         f"{option('group', 'none')} holds them out at random."

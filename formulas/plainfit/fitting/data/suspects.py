@@ -86,7 +86,8 @@ class Scatter:
 def suspect_targets(scatter: Scatter) -> list[CellProblem]:
     """The rows that a mistake explains far better than the tails of the other rows' scatter."""
     dataset, expected = scatter.dataset, scatter.expected
-    if len(dataset) < _FEWEST_ROWS:
+    # Where most targets are one value, such as zero, the others are the very point of the table.
+    if len(dataset) < _FEWEST_ROWS or np.mean(dataset.y == np.median(dataset.y)) > 0.5:
         return []
     y, errors = dataset.y, scatter.errors
     ratio = np.abs(y) / np.maximum(np.abs(expected), 1e-300)

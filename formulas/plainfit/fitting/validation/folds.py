@@ -9,6 +9,7 @@ from plainfit.expression import Integers
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.rows import blocks_of, folds_of
 from plainfit.fitting.settings import check_setting
+from plainfit.options import option
 
 FOLDS = 5
 _MOST_GROUPS_SINGLY = 20
@@ -43,6 +44,7 @@ def make_folds(dataset: Dataset, seed: int, count: int | None = None) -> Folds:
         held = f"the largest {label}" if grouped else "a fold, with the replicates of its rows,"
         raise TableError(
             f"Holding out {held} leaves {left} rows to fit, and {_FEWEST_TRAINING_ROWS} are needed."
+            + f" {option('group', 'none')} ignores the groups." * grouped
         )
     if not grouped:
         together = ", with replicates together" * (len(sizes) < len(block))
