@@ -98,7 +98,7 @@ def _changes_agree(dataset: Dataset) -> bool:
     slopes, _, rank, _ = np.linalg.lstsq(X, y)
     left, freedom = float(((y - X @ slopes) ** 2).sum()), len(y) - 1 - rank
     if freedom < 1 or not left:
-        return freedom > 0
+        return bool(freedom > 0)
     return bool(fdtrc(rank, freedom, (y @ y - left) / rank / (left / freedom)) < _CHANCE)
 
 
