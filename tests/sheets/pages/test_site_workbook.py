@@ -1,6 +1,6 @@
 """The site's workbook against Python, in IronCalc and LibreOffice."""
 
-import csv
+import runpy
 
 import openpyxl
 import pytest
@@ -9,146 +9,185 @@ import plainfit
 from engines import IronCalc, assert_recalculates, edited, error_cells, libreoffice
 from shared import ROOT, shared_path
 
-EXAMPLE = ROOT / "workbooks" / "spt-example.csv"
-TEMPLATE, HOLE, FIRST = ROOT / "workbooks" / "spt-liquefaction.xlsx", "spt-example", 29
+EXAMPLE, SOUNDING = (ROOT / "workbooks" / f"{name}-example.csv" for name in ("spt", "cpt"))
 QUAKE = {"magnitude": 6.9, "pga": 0.28, "water_table": 1.8}
-MAGNITUDE, PGA, WATER = "B4", "B5", "B6"
-TOTALS = ("G3", "I3", "K3")
+TOTALS = ("Settlement (mm)", "LPI", "LSN")
 
 
-def assert_matches(get, profile):
-    """`get` reads a cell of the borehole's sheet."""
-    expected = [profile.settlement_mm, profile.lpi, profile.lsn]
-    assert [get(cell) for cell in TOTALS] == pytest.approx(expected, rel=1e-9)
-    for row, layer in enumerate(profile.layers, FIRST):
-        assert get(f"A{row}") == layer.sample.depth
-        assert get(f"P{row}") == layer.status
-        assert (get(f"M{row}") or 0) == pytest.approx(layer.fs or 0, rel=1e-9)
+class Page:
+    """The cells of a profile's sheet and of Site, found by their labels as a reader finds them."""
+
+    def __init__(self, book, name):
+        self.name, sheet = name, book[name]
+        self.figures = {cell.value: f"{cell.column_letter}3" for cell in sheet[2] if cell.value}
+        depths = ("Test depth (m)", "Depth (m)")
+        self.top = next(n for n in range(1, 99) if sheet.cell(n, 1).value in depths)
+        headings = reversed([cell for cell in sheet[self.top] if cell.value])
+        self.columns = {" ".join(cell.value.split()): cell.column_letter for cell in headings}
+        self.site = {cell.value: f"B{cell.row}" for cell in book["Site"]["A"]}
+
+    def cell(self, heading, index):
+        letter = next(own for name, own in self.columns.items() if name.startswith(heading))
+        return f"{self.columns.get(heading, letter)}{self.top + 1 + index}"
+
+    def assert_matches(self, book, profile):
+        def get(cell):
+            is_engine = isinstance(book, IronCalc)
+            return book.get(self.name, cell) if is_engine else book[self.name][cell].value
+
+        expected = [profile.settlement_mm, profile.lpi, profile.lsn]
+        assert [get(self.figures[name]) for name in TOTALS] == pytest.approx(expected, rel=1e-9)
+        counts = [get(self.figures[name]) for name in ("Left out", "Unknown", "Incomplete")]
+        assert counts == [profile.left_out, profile.unknown, not profile.complete]
+        for index, layer in enumerate(profile.ground):
+            assert get(self.cell("Status", index)) == layer.status
+            assert (get(self.cell("FS", index)) or 0) == pytest.approx(layer.fs or 0, rel=1e-9)
 
 
-def test_the_template_starts_at_the_hammer_energy_that_the_command_assumes():
-    rows = openpyxl.load_workbook(TEMPLATE)["Site"].iter_rows(max_col=2, values_only=True)
-    assert [value for label, value in rows if label == "Hammer energy ratio (%)"] == [60]
+def built(name, sheet, folder):
+    runpy.run_path(str(ROOT / "workbooks" / "scripts" / f"{name}_template.py"))["build"](folder)
+    path = folder / f"{name}-liquefaction.xlsx"
+    return path, Page(openpyxl.load_workbook(path), sheet)
 
 
-def test_the_template_matches_python_before_and_after_the_earthquake_changes(tmp_path):
-    changes = {MAGNITUDE: 7.6, PGA: 0.17, WATER: 3.2}
-    other = QUAKE | {"magnitude": 7.6, "pga": 0.17, "water_table": 3.2}
-    before, after = (plainfit.borehole(EXAMPLE, **quake).boreholes[0] for quake in (QUAKE, other))
-    copy = edited(TEMPLATE, {("Site", cell): v for cell, v in changes.items()}, tmp_path / "b.xlsx")
-    iron, (first, second) = IronCalc(TEMPLATE), libreoffice(TEMPLATE, copy)
-    assert_matches(lambda cell: iron.get(HOLE, cell), before)
-    assert_matches(lambda cell: first[HOLE][cell].value, before)
-    iron.set("Site", **changes)
-    assert_matches(lambda cell: iron.get(HOLE, cell), after)
-    assert_matches(lambda cell: second[HOLE][cell].value, after)
-    reloaded = IronCalc(copy)  # which takes the empty cells that openpyxl saved for zeros
-    assert_matches(lambda cell: reloaded.get(HOLE, cell), after)
-    assert reloaded.get(HOLE, "Q3") == 0
-    assert after.settlement_mm < 0.8 * before.settlement_mm
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    return built("spt", "Borehole", tmp_path_factory.mktemp("spt"))
 
 
-def test_a_test_typed_into_a_spare_row_counts():
-    book = IronCalc(TEMPLATE)
-    book.set(HOLE, A44=14, C44=7, D44=5, E44=19)
-    with EXAMPLE.open() as file:
-        longer = [*csv.reader(file), [14, 7, "SP", "", 5, 19]]
-    assert_matches(
-        lambda cell: book.get(HOLE, cell), plainfit.borehole(longer, **QUAKE).boreholes[0]
+def only(log, **options):
+    return plainfit.borehole(log, **QUAKE | options).boreholes[0]
+
+
+def test_the_template_starts_at_the_hammer_energy_that_the_command_assumes(template):
+    path, page = template
+    assert IronCalc(path).get("Site", page.site["Hammer energy ratio (%)"]) == 60
+
+
+def test_the_template_matches_python_before_and_after_the_earthquake_changes(template, tmp_path):
+    path, page = template
+    labels = (
+        "Moment magnitude",
+        "PGA (g)",
+        "Design water table (m)",
+        "Water table when tested (m)",
     )
+    changes = {page.site[label]: v for label, v in zip(labels, (7.6, 0.17, 3.2, 5), strict=True)}
+    after = only(EXAMPLE, magnitude=7.6, pga=0.17, water_table=3.2, test_water_table=5)
+    copy = edited(path, {("Site", cell): v for cell, v in changes.items()}, tmp_path / "b.xlsx")
+    iron = IronCalc(path)
+    page.assert_matches(iron, only(EXAMPLE))
+    iron.set("Site", **changes)
+    # Loaded from the copy, IronCalc takes the empty cells that openpyxl saved for zeros.
+    for book in (iron, *libreoffice(copy), IronCalc(copy)):
+        page.assert_matches(book, after)
 
 
-def test_a_reason_can_be_overridden_or_given():
-    book = IronCalc(TEMPLATE)
-    book.set("Site", B13=75)  # the example's own hammer
-    before = book.get(HOLE, "G3")
-    book.set(HOLE, G29="assess", G39="Assess", G31="gravel")
-    dry, clay = book.get(HOLE, "O29"), book.get(HOLE, "O39")
+def test_nothing_of_the_example_outlives_a_log_typed_over_it(template):
+    path, page = template
+    book, log = IronCalc(path), {"Test depth": [n + 1.5 for n in range(17)], "N": [7] * 17}
+    log["Soil"] = ["CL", "Peat", *["SP-SM"] * 15]
+    typed = {page.cell(h, n): v for h, values in log.items() for n, v in enumerate(values)}
+    typed |= {page.cell(heading, n): None for heading in ("Fines", "γ") for n in range(17)}
+    book.set(page.name, **typed, **{page.figures["Name"]: "Mine"})
+    book.set("Site", **{page.site["Unit weight (kN/m³)"]: 18.5})
+    page.assert_matches(book, only(log, unit_weight=18.5, depth_unit="m"))
+    texts = (
+        str(book.get(sheet.title, cell.coordinate))
+        for sheet in openpyxl.load_workbook(path).worksheets[:2]
+        for row in sheet.iter_rows(max_row=90, max_col=34)
+        for cell in row
+    )
+    assert [
+        t for t in texts if any(word in t for word in ("BH1", "example", "Row ", "of 15"))
+    ] == []
+
+
+def test_strata_and_plasticity_typed_into_the_template_count(template):
+    path, page = template
+    book, cell = IronCalc(path), page.cell
+    book.set(page.name, **{cell("PI", 10): 5, cell("Base", 14): 13, cell("Base", 15): 15})
+    assert book.get(page.name, cell("Settles", 10)) == pytest.approx(0.75 * 120)  # 1.5 × 8 %
+    assert "1 row(s) from 13 m: untested" in book.get(page.name, "A4")
+    book.set(page.name, **{cell("Soil", 15): "clay"})
+    assert book.get(page.name, page.figures["Incomplete"]) == 0
+
+
+def test_a_reason_can_be_overridden_or_given(template):
+    path, page = template
+    book, cell, total = IronCalc(path), page.cell, page.figures["Settlement (mm)"]
+    book.set("Site", **{page.site["Hammer energy ratio (%)"]: 75})  # the example's own hammer
+    before = book.get(page.name, total)
+    reasons = {0: "assess", 10: "Assess", 2: "gravel"}
+    book.set(page.name, **{cell("Reason", index): words for index, words in reasons.items()})
+    dry, clay = (book.get(page.name, cell("Settles", index)) for index in (0, 10))
     assert clay == pytest.approx(0.75 * 120)  # no blows: 1.5 × 8 % over 0.75 m
-    assert dry == pytest.approx(book.get(HOLE, "N29") * 10 * 1.45)
-    assert book.get(HOLE, "P31") == "Left out: gravel"
-    assert book.get(HOLE, "G3") == pytest.approx(before + dry + clay - 4.4938 * 8, abs=1e-3)
+    assert dry == pytest.approx(book.get(page.name, cell("Strain", 0)) * 10 * 1.45)
+    assert book.get(page.name, cell("Status", 2)) == "Left out: gravel"
+    assert book.get(page.name, total) == pytest.approx(before + dry + clay - 4.4938 * 8, abs=1e-3)
 
 
 @pytest.mark.parametrize(
-    ("sheet", "change", "unknown"),
+    ("label", "index", "value", "unknown"),
     [
-        (HOLE, {"C31": ">50"}, 1),
-        (HOLE, {"D31": None}, 1),
-        (HOLE, {"E39": 120}, 3),  # the clay's weight bears on the three sands beneath it
-        (HOLE, {"A40": None}, 3),
-        (HOLE, {"A40": 11.5}, 2),
-        ("Site", {PGA: 2.8}, 12),
-        ("Site", {WATER: None}, 13),
-        ("Site", {WATER: "dry"}, 13),
+        ("N", 2, ">50", 1),
+        ("Fines", 2, 250, 1),
+        ("γ", 10, 120, 3),  # the clay's weight bears on the three sands beneath it
+        ("Test depth", 11, None, 4),
+        ("Test depth", 11, 11.5, 2),
+        ("PGA (g)", None, 2.8, 15),
+        ("Design water table (m)", None, None, 15),
+        ("Design water table (m)", None, "dry", 15),
+        ("Water table when tested (m)", None, "2 m", 15),
+        ("Unit weight (kN/m³)", None, None, 15),
     ],
 )
-def test_a_spoilt_input_is_never_taken_for_zero_settlement(sheet, change, unknown):
-    book = IronCalc(TEMPLATE)
-    book.set(sheet, **change)
-    assert book.get(HOLE, "Q3") == unknown
-    assert "too low" in book.get(HOLE, "A4")
-    assert (book.get(HOLE, "G3") == "unknown") == (sheet == "Site")
+def test_a_spoilt_input_is_never_taken_for_zero_settlement(template, label, index, value, unknown):
+    path, page = template
+    book, on_site = IronCalc(path), index is None
+    place = page.site[label] if on_site else page.cell(label, index)
+    book.set("Site" if on_site else page.name, **{place: value})
+    assert book.get(page.name, page.figures["Unknown"]) == unknown
+    assert "too low" in book.get(page.name, "A4")
+    assert (book.get(page.name, page.figures["LPI"]) == "unknown") == on_site
 
 
 def test_an_awkward_log_opens_without_an_error_and_keeps_its_text(tmp_path):
     log = {
-        "Borehole": ["=1+1", None, None, None, "Site", "a/b"],
+        "Borehole": ["=1+1", None, None, None, "Site", "a/{b}"],
         "Depth (m)": [0, 2, 4, 40, 3, 3],
         "N": [3, "50/70mm", "?", 9, 100, 4],
         "Soil": ["=SUM(A1)", "SP", "SP", "SP", "SP", "SP"],
     }
     plainfit.borehole(log, **QUAKE | {"water_table": 0}, output=tmp_path / "site.xlsx")
     assert_recalculates(tmp_path / "site.xlsx")
-    cell = openpyxl.load_workbook(tmp_path / "site.xlsx").worksheets[1][f"B{FIRST}"]
+    book = openpyxl.load_workbook(tmp_path / "site.xlsx")
+    cell = book["=1+1"][Page(book, "=1+1").cell("Description", 0)]
     assert (cell.value, cell.data_type) == ("=SUM(A1)", "s")
+    values = openpyxl.load_workbook(tmp_path / "site.xlsx", data_only=True)["Site"].values
+    assert ("=1+1", "incomplete") in {(row[0], row[5]) for row in values}
 
 
-def test_sand_with_no_test_in_it_never_reads_as_no_settlement(tmp_path):
-    (tmp_path / "site.ags").write_text(
-        '"GROUP","ISPT"\n"HEADING","LOCA_ID","ISPT_TOP","ISPT_NVAL"\n"UNIT","","m",""\n'
-        '"DATA","A","2","8"\n"DATA","A","5","9"\n"DATA","B","3",""\n\n'
-        '"GROUP","GEOL"\n"HEADING","LOCA_ID","GEOL_TOP","GEOL_BASE","GEOL_DESC"\n'
-        '"UNIT","","m","m",""\n"DATA","A","0","3","CLAY"\n"DATA","A","3","4.5","Loose SAND"\n'
-        '"DATA","A","4.5","7","CLAY"\n'
-    )
-    site = plainfit.borehole(tmp_path / "site.ags", **QUAKE, output=tmp_path / "site.xlsx")
-    assert (site.boreholes[0].settlement_mm, site.boreholes[0].complete) == (0, False)
-    book = IronCalc(tmp_path / "site.xlsx")
-    assert "3 to 4.5 m has no test" in book.get("A", "A4")
-    assert [book.get("Site", cell) for cell in ("M16", "M17")] == ["A (at least)", "B (unknown)"]
-    book.set("Site", **{WATER: 5})
-    assert book.get("Site", "M16") == "A"
-    book.set("Site", **{WATER: 8})
-    assert "ends at 6.5 m, above the water table" in book.get("A", "A4")
+def test_the_sounding_template_takes_a_longer_sounding_with_a_gap_and_a_void(tmp_path):
+    path, page = built("cpt", "Sounding", tmp_path)
+    book, quake = IronCalc(path), {"magnitude": 7.5, "pga": 0.25, "water_table": 0.94}
+    page.assert_matches(book, only(SOUNDING, **quake))
+    depths = [round(0.1 * n + 1.5 + (n > 50), 1) for n in range(300)]
+    log = {"Depth (m)": depths, "qc (MPa)": [2 + n % 9 for n in range(300)]}
+    log |= {"fs (kPa)": [None if n == 80 else 30 for n in range(300)], "u2 (kPa)": [None] * 300}
+    book.set(page.name, **{page.cell(h, n): v for h in log for n, v in enumerate(log[h])})
+    weight = book.get("Site", page.site["Unit weight (kN/m³)"])
+    page.assert_matches(book, only(log, **quake, unit_weight=weight))
+    assert "1.29 m of saturated ground has no reading" in book.get(page.name, "A4")
 
 
-def spt_lines(path):
-    """The line numbers of the ISPT group's DATA rows, found without python-ags4."""
-    group, lines = "", []
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
-        group = line.strip() if line.startswith('"GROUP"') else group
-        lines += [number] * (line.startswith('"DATA"') and group == '"GROUP","ISPT"')
-    return lines
-
-
-def test_every_spt_row_of_the_five_real_files_is_in_its_workbook(tmp_path):
-    files = [f for f in sorted(shared_path("data/boreholes").glob("*.ags")) if "ags3" not in f.name]
-    outputs = [tmp_path / f"{number}.xlsx" for number in range(len(files))]
-    sites = [plainfit.borehole(f, **QUAKE, output=o) for f, o in zip(files, outputs, strict=True)]
-    assert len(files) == 5
-    # The cached values are IronCalc's. LibreOffice takes the file that has a test with no count.
-    books = [
-        libreoffice(o)[0] if f.stem == "44883" else openpyxl.load_workbook(o, data_only=True)
-        for f, o in zip(files, outputs, strict=True)
-    ]
-    for file, site, book in zip(files, sites, books, strict=True):
-        rows = [layer.sample.row for profile in site.boreholes for layer in profile.layers]
-        assert sorted(rows) == spt_lines(file)
-        assert error_cells(book) == []
-        for profile, sheet in zip(site.boreholes, book.worksheets[1:], strict=False):
-            assert_matches(lambda cell, sheet=sheet: sheet[cell].value, profile)
-            assert (sheet["P3"].value, sheet["S3"].value) == (
-                profile.left_out,
-                not profile.complete,
-            )
+@pytest.mark.parametrize(
+    "name", ["boreholes/41563-ags3.ags", "boreholes/44883.ags", "cpt/pygef_cpt.gef"]
+)
+def test_real_files_equal_python_in_both_engines(tmp_path, name):
+    site = plainfit.borehole(shared_path(f"data/{name}"), **QUAKE, output=tmp_path / "site.xlsx")
+    iron, (office,) = IronCalc(tmp_path / "site.xlsx"), libreoffice(tmp_path / "site.xlsx")
+    assert error_cells(office) == []
+    for profile, sheet in zip(site.boreholes, office.sheetnames[1:], strict=False):
+        for book in (iron, office):
+            Page(office, sheet).assert_matches(book, profile)

@@ -1,141 +1,182 @@
-"""The SPT results of an AGS4 file, with the strata and laboratory results beside them."""
+"""The field tests of an AGS file, with the strata, water and laboratory results beside them."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from plainfit.errors import TableError
 from plainfit.files import PathLike
-from plainfit.geotechnics.logs.blows import BlowCount, read_blows
+from plainfit.geotechnics.logs.ags_groups import Location, Row, locations
+from plainfit.geotechnics.logs.ags_soundings import read_soundings
+from plainfit.geotechnics.logs.blows import (
+    DRIVE_MM,
+    SEATING_LIMIT,
+    SEATING_MM,
+    SOLID_CONE,
+    BlowCount,
+    from_drive,
+    read_blows,
+)
 from plainfit.geotechnics.logs.log import (
     Borehole,
     Log,
     Reading,
+    Sounding,
     SptTest,
+    Stratum,
     Unplaced,
-    boreholes_of,
-    unit_factor,
+    Water,
+    check_counts,
 )
-from plainfit.geotechnics.logs.soils import GRANULAR, kind_of
-from plainfit.tables.ags import Group, read_groups
-from plainfit.units.factors import KILONEWTONS_PER_CUBIC_METRE, METRES
+from plainfit.geotechnics.logs.specimens import LABORATORY, Specimens
+from plainfit.geotechnics.logs.strata import stratum_of, unbroken
+from plainfit.tables.ags import read_ags
+from plainfit.units.factors import METRES
+from plainfit.units.spellings import unit_key
 
-Row = Mapping[str, str]
-NEAREST_SPECIMEN = 1.0  # m from the test, and in the same stratum
-
-
-def _number(text: str) -> float | None:
-    try:
-        value = float(text)
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
+_GROUPS = ("ISPT", "SCPT", "SCPG", "GEOL", "WSTG", "WSTD", *LABORATORY)
+_DEPTH = {"ISPT": "ISPT_TOP", "SCPT": "SCPT_DPTH"}  # of each kind of test
+_SEATING, _MAIN = (1, 2), (3, 4, 5, 6)  # the increments of each drive
 
 
-class _Rows:
-    """One group's rows, by borehole, with its depths in metres."""
+def _sum(row: Row, heading: str, increments: tuple[int, ...]) -> float | None:
+    numbers = [n for i in increments if (n := row.number(f"{heading}{i}")) is not None]
+    return sum(numbers) if numbers else None
 
-    def __init__(self, group: Group) -> None:
-        self.units = group.units
-        self.by_borehole: dict[str, list[Row]] = defaultdict(list)
-        for row in group.rows.values():
-            self.by_borehole[row.get("LOCA_ID", "")].append(row)
 
-    def measure(self, row: Row, heading: str, factors: Mapping[str, float]) -> float | None:
-        value = _number(row.get(heading, ""))
-        if value is None:
+def _either(*numbers: float | None) -> float | None:
+    return next((number for number in numbers if number is not None), None)
+
+
+def _driven(row: Row, text: str) -> BlowCount | None:
+    """The count by the blows and penetrations of the two drives, if the row has them."""
+    count = row.number("ISPT_NVAL")
+    blows = _either(row.number("ISPT_MAIN"), _sum(row, "ISPT_INC", _MAIN), count)
+    seating = _either(row.number("ISPT_SEAT"), _sum(row, "ISPT_INC", _SEATING)) or 0
+    seated, main = _sum(row, "ISPT_PEN", _SEATING), _sum(row, "ISPT_PEN", _MAIN)
+    total = row.number("ISPT_NPEN") or 0
+    total *= 1000 if total < 1 else 1  # in metres, whatever its unit says
+    if not main and not seated:
+        if not total:
             return None
-        return value * unit_factor(self.units.get(heading, ""), factors, heading)
-
-    def depth(self, row: Row, heading: str) -> float:
-        depth = self.measure(row, heading, METRES)
-        return math.nan if depth is None else depth
-
-
-class _Ground:
-    def __init__(self, groups: Mapping[str, Group]) -> None:
-        self.strata, self.gradings, self.densities = (
-            _Rows(groups.get(name, Group())) for name in ("GEOL", "GRAG", "LDEN")
-        )
-
-    def stratum(self, borehole: str, depth: float) -> Row:
-        """A test that starts on a boundary is driven into the stratum below it."""
-        strata = self.strata
-        found = [
-            row
-            for row in strata.by_borehole[borehole]
-            if strata.depth(row, "GEOL_TOP") <= depth <= strata.depth(row, "GEOL_BASE")
-        ]
-        return max(found, key=lambda row: strata.depth(row, "GEOL_TOP"), default={})
-
-    def with_untested_strata(self, borehole: Borehole) -> Borehole:
-        strata, name = self.strata, borehole.name
-        tested = [self.stratum(name, sample.depth) for sample in borehole.samples]
-        untested = (
-            (strata.depth(row, "GEOL_TOP"), strata.depth(row, "GEOL_BASE"))
-            for row in strata.by_borehole[name]
-            if row not in tested and kind_of(row.get("GEOL_DESC", "")) == GRANULAR
-        )
-        return replace(borehole, untested_strata=tuple(sorted(untested)))
-
-    def nearest(
-        self, tests: _Rows, heading: str, factors: Mapping[str, float], borehole: str, depth: float
-    ) -> Reading:
-        found = []
-        for row in tests.by_borehole[borehole]:
-            at = tests.depth(row, "SPEC_DPTH" if row.get("SPEC_DPTH") else "SAMP_TOP")
-            near = row.get(heading) and round(abs(at - depth), 6) <= NEAREST_SPECIMEN
-            if near and self.stratum(borehole, at) == self.stratum(borehole, depth):
-                value = tests.measure(row, heading, factors)
-                reading = Reading(value, row[heading], f"the specimen at {at:g} m")
-                found.append((abs(at - depth), reading))
-        return min(found, key=lambda pair: pair[0], default=(0, Reading()))[1]
-
-    def readings(self, borehole: str, depth: float) -> dict[str, Reading]:
-        weights = KILONEWTONS_PER_CUBIC_METRE
-        return {
-            "FC": self.nearest(self.gradings, "GRAG_FINE", {"%": 1}, borehole, depth),
-            "unit_weight": self.nearest(self.densities, "LDEN_BDEN", weights, borehole, depth),
-        }
+        # Some firms give the main drive's penetration alone, and a hard seating ends early.
+        whole = total == DRIVE_MM or (total > DRIVE_MM and seating >= SEATING_LIMIT)
+        seated = total - DRIVE_MM if whole and count is not None else min(total, SEATING_MM)
+    seated = SEATING_MM if seated is None else seated
+    main = min(DRIVE_MM, max(0, total - seated)) if not main and total else main
+    if main is None or (blows is None and main):
+        return None
+    return from_drive(text, blows=blows or 0, millimetres=main, seating=seating, seated_mm=seated)
 
 
 def _blows(row: Row) -> BlowCount:
-    """The N value, unless the driller's report shows that the drive was stopped short."""
-    count, report = row.get("ISPT_NVAL", ""), row.get("ISPT_REP", "")
-    reported = read_blows(report, _number(report))
-    if reported.refusal or not count:
-        return reported
-    return replace(read_blows(count, _number(count)), text=report or count)
+    """The N value, unless the penetrations or the driller's report show a drive stopped short."""
+    count, report = row.text("ISPT_NVAL"), row.text("ISPT_REP")
+    text = report or count or row.text("ISPT_REM")
+    reported, driven = read_blows(report, row.number("ISPT_REP")), _driven(row, text)
+    stated = read_blows(count, row.number("ISPT_NVAL"))
+    if driven and driven.value is not None:
+        if driven.value and reported.refusal:
+            return reported
+        return BlowCount(text, min(driven.value, _either(stated.value, math.inf) or 0))
+    for found in (reported, driven):
+        if found and found.refusal:
+            return replace(found, text=text)
+    if reported.short or (driven and driven.short and reported.value != 0):
+        return BlowCount(text, short=True)
+    increments = [row.number(f"ISPT_INC{increment}") for increment in _MAIN]
+    summed = None if None in increments else _sum(row, "ISPT_INC", _MAIN)
+    main = read_blows("", _either(summed, row.number("ISPT_MAIN")))
+    usable = (one for one in (stated, reported, main) if one.value is not None or one.refusal)
+    return replace(next(usable, stated), text=text)
+
+
+def _water(location: Location) -> Water:
+    """The level to which the first strike rose; else what the driller noted at the tests."""
+    strikes = [row.depth("WSTG_DPTH", "m") for row in location.groups["WSTG"]]
+    if strikes := [depth for depth in strikes if depth >= 0]:
+        rises = (r for r in location.groups["WSTD"] if r.depth("WSTG_DPTH", "m") == min(strikes))
+        levels = [level for row in rises if (level := row.depth("WSTD_POST", "m")) >= 0]
+        return Water(min(levels or strikes), inferred=True)
+    tests = location.groups["ISPT"]
+    if levels := [level for row in tests if (level := row.depth("ISPT_WAT", "m")) > 0]:
+        return Water(min(levels))
+    dry = (row.depth("ISPT_TOP") for row in tests if row.text("ISPT_WAT").lower() == "dry")
+    return Water(max(dry, default=None), inferred=True)
+
+
+def _borehole(location: Location) -> Borehole:
+    rows = sorted(location.groups["ISPT"], key=lambda row: row.depth("ISPT_TOP"))
+    specimens = Specimens(location)
+    logged = (
+        Stratum(
+            row=row.line,
+            top=row.depth("GEOL_TOP"),
+            base=row.depth("GEOL_BASE"),
+            soil=row.text("GEOL_DESC"),
+        )
+        for row in location.groups["GEOL"]
+    )
+    column = unbroken(logged, rows[-1].depth("ISPT_TOP") if rows else 0)
+    strata = tuple(replace(stratum, readings=specimens.readings(stratum)) for stratum in column)
+
+    def sample(row: Row) -> SptTest:
+        depth, kind = row.depth("ISPT_TOP"), row.text("ISPT_TYPE")
+        stratum = stratum_of(strata, depth)
+        energy = Reading(row.number("ISPT_ERAT"), row.text("ISPT_ERAT"))
+        return SptTest(
+            row=row.line,
+            depth=depth,
+            blows=_blows(row),
+            soil=stratum.soil if stratum else "",
+            solid_cone=kind.upper() in ("C", "CPT") or bool(SOLID_CONE.search(kind)),
+            stratum=stratum,
+            readings=specimens.readings(stratum, depth) | {"ER": energy},
+        )
+
+    return Borehole(location.name, tuple(map(sample, rows)), strata, _water(location))
+
+
+def _take_unplaced(location: Location) -> list[Unplaced]:
+    """Removes the tests that have no borehole or no depth."""
+    unplaced = []
+    for group, heading in _DEPTH.items():
+        for row in location.groups.pop(group, []):
+            if not location.name:
+                unplaced.append(Unplaced("", row.line, "It names no borehole."))
+            elif row.depth(heading) >= 0:
+                location.groups[group].append(row)
+            else:
+                reason = f"Its depth, '{row.text(heading)}', is not a depth below ground."
+                unplaced.append(Unplaced(location.name, row.line, reason))
+    return unplaced
 
 
 def read_ags_log(path: PathLike, encoding: str | None = None) -> Log:
-    source, groups = Path(path).name, read_groups(path, encoding)
-    if "ISPT" not in groups:
-        raise TableError(f"{source} has no SPT results: there is no ISPT group.")
-    tests, ground = _Rows(groups["ISPT"]), _Ground(groups)
-    samples, unplaced = [], []
-    for line, row in groups["ISPT"].rows.items():
-        name, depth = row.get("LOCA_ID", ""), tests.depth(row, "ISPT_TOP")
-        if not name:
-            unplaced.append(Unplaced(name, line, "It names no borehole."))
-        elif not depth >= 0:
-            reason = f"Its depth, '{row.get('ISPT_TOP', '')}', is not a depth below ground."
-            unplaced.append(Unplaced(name, line, reason))
-        else:
-            energy = row.get("ISPT_ERAT", "")
-            sample = SptTest(
-                row=line,
-                depth=depth,
-                blows=_blows(row),
-                soil=ground.stratum(name, depth).get("GEOL_DESC", ""),
-                readings=ground.readings(name, depth) | {"ER": Reading(_number(energy), energy)},
-            )
-            samples.append((name, sample))
-    samples.sort(key=lambda pair: pair[0])
-    boreholes = tuple(map(ground.with_untested_strata, boreholes_of(samples)))
-    in_feet = (
-        bool(samples) and unit_factor(tests.units["ISPT_TOP"], METRES, "ISPT_TOP") == METRES["ft"]
+    file = read_ags(path, encoding)
+    places = locations(file, _GROUPS)
+    counts = {group: sum(len(place.groups[group]) for place in places) for group in _DEPTH}
+    if not any(counts.values()):
+        raise TableError(f"{file.source} has no SPT results or cone readings: no ISPT or SCPT.")
+    check_counts(file.source, tests=counts["ISPT"], readings=counts["SCPT"])
+    unplaced = [test for place in places for test in _take_unplaced(place)]
+    holes: list[Borehole | Sounding] = []
+    without_tests, notices = [], list(file.notices)
+    for place in places:
+        borehole, soundings = _borehole(place), read_soundings(place, notices)
+        holes += [borehole, *soundings] if borehole.samples else soundings
+        if borehole.strata and not (borehole.samples or soundings):
+            without_tests.append(borehole)
+    units = (
+        row.units.get(heading, "")
+        for group, heading in _DEPTH.items()
+        for place in places
+        for row in place.groups[group][:1]
     )
-    return Log(source=source, boreholes=boreholes, in_feet=in_feet, unplaced=tuple(unplaced))
+    return Log(
+        source=file.source,
+        boreholes=tuple(holes),
+        without_tests=tuple(without_tests),
+        in_feet=any(METRES.get(unit_key(unit)) == METRES["ft"] for unit in units),
+        unplaced=tuple(sorted(unplaced, key=lambda test: test.row)),
+        notices=tuple(notices),
+    )

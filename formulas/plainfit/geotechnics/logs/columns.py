@@ -12,11 +12,13 @@ from plainfit.units.headings import recognised
 
 Columns = Mapping[str, list[TableColumn]]  # by role; only soil and blows can have several
 
+_PRESSURE = r"(?P<unit>[km]pa|[tkp]sf|psi|bar|[km]nm2|kgf?cm2)?"
 # Matched against a heading in lower case, without its spaces, signs or a unit in brackets.
 # A unit that is run on to the name, as in depth_ft, is the group "unit".
 _HEADINGS = {
     "depth": r"((spt|test|sample|mid|top|start)?depth"
-    r"(top|from|oftest|ofsample|bgl|belowground(level)?)?|z|from|ispttop)"
+    r"(top|from|oftest|ofsample|bgl|belowground(level)?)?|z|from|ispttop"
+    r"|penetration(length|depth)|scptdpth)"
     r"(in)?(?P<unit>m|metres|meters|ft|feet)?(bgl|bgs)?",
     "blows": r"(measured|field|raw|uncorrected)?(spt)?(n|blows?|blowcounts?)"
     r"(spt|m|val|values?|field|raw|measured)*(blows)?"
@@ -26,19 +28,41 @@ _HEADINGS = {
     r"(unitweight|unitwt|uw|gamma|γ|density)(t|total|bulk|sat)?"
     r"(?P<unit>knm3|pcf|lbf?ft3|mgm3|tm3|gcm3|kgm3)?",
     "energy_ratio": r"(spt)?(er|erat|(hammer)?energy(ratio)?|hammerefficiency)(pct|percent)?",
+    "plasticity_index": r"(pi|ip|plasticity(index)?|plasticindex)(pi|ip)?(pct|percent)?",
+    "liquid_limit": r"(ll|wl|liquidlimit)(ll|wl)?(pct|percent)?",
+    "plastic_limit": r"(pl|wp|plasticlimit)(pl|wp)?(pct|percent)?",
+    "water_content": r"(w|wc|wn|n?mc|(natural)?(water|moisture)content|moisture)w?(pct|percent)?",
+    "water_table": r"(depthto)?((ground)?water(level|table|strike)?|gw[lt]?|wt|swl)(depth)?"
+    r"(?P<unit>m|ft)?(bgl|bgs)?",
+    "test_type": r"(spt|test)type|ispttype|sampler(type)?|tip",
     "soil": r"soil(type|class|classification|description|name)?(uscs)?|uscs(symbol|class)?"
     r"|description|material|lithology|stratum|strata",
     "exclude": r"exclu(de|ded|sion)(flag)?|skip|ignore|omit|nonliquefiable",
-    "borehole": r"(bore)?hole(id|no|name|number)?|(bh|boring|location|loca)(id|no|name|number)?",
+    "borehole": r"(bore)?hole(id|no|name|number)?|(bh|boring|location|loca)(id|no|name|number)?"
+    r"|(sounding|cptu?)(id|no|name|number)?",
+    "qc": rf"(qc|(measured)?(conetip|cone|tip)(resistance|stress)(qc)?|scptres){_PRESSURE}",
+    "qt": rf"(qt|(corrected|total)(conetip|cone|tip)(resistance|stress)(qt)?|scptqt){_PRESSURE}",
+    "fs": rf"(fs|(sleeve|local)(friction|resistance|stress)(fs)?|sleeve|scptfres){_PRESSURE}",
+    "u2": rf"(u2?|pore(water)?pressure(u2?)?|pwp2?|scptpwp2){_PRESSURE}",
+    "area_ratio": r"(net|cone)*(area|a)ratioa?|a",
 }
 ROLES = tuple(_HEADINGS)
+_CONE = ("qc", "qt", "fs", "u2", "area_ratio")
+SPT = tuple(role for role in ROLES if role not in _CONE)
+CPT = ("depth", "borehole", "water_table", *_CONE)
 # What makes a heading another quantity, though its letters match.
 _LOOKALIKES = {
     "blows": r"(?<!un)corr|(?<!\d)(55|60|70)(?!\d)|\bn1\b|n['′’]",
+    "water_table": r"%|\b(m?a?od|rl|elev\w*|m?asl|nap|design)\b",
+    "liquid_limit": r"[(\[_ ](m|ft)\b",
     "unit_weight": r"dry|eff|submerged|buoyant|relative|['′’]|\(%\)",
 }
 _ONE_INCREMENT = re.compile(r"(?<!\d)(6|15|150|75)(?!\d)")
-_NEEDED = {"depth": "depth", "blows": "the measured, uncorrected blow count"}
+_NEEDED = {
+    "depth": "depth",
+    "blows": "the measured, uncorrected blow count",
+    "fs": "sleeve friction",
+}
 
 
 def _match(role: str, column: TableColumn) -> re.Match[str] | None:
@@ -59,11 +83,15 @@ def _named(table: Table, role: str, heading: str) -> list[TableColumn]:
     return [table.column(part) for part in (heading.split("+") if summed else [heading])]
 
 
-def find_columns(table: Table, named: Mapping[str, str]) -> Columns:
+def has_role(table: Table, named: Mapping[str, str], *roles: str) -> bool:
+    return any(role in named or any(_match(role, c) for c in table.columns) for role in roles)
+
+
+def find_columns(table: Table, named: Mapping[str, str], roles: tuple[str, ...]) -> Columns:
     """`named` gives the heading for any role whose column is not recognised."""
     columns = {role: _named(table, role, heading) for role, heading in named.items()}
     taken = {column.heading for found in columns.values() for column in found}
-    for role in (role for role in ROLES if role not in named):
+    for role in (role for role in roles if role not in named):
         found = [c for c in table.columns if c.heading not in taken and _match(role, c)]
         if len(found) > 1 and role != "soil":
             rivals = " and ".join(column.heading for column in found)
@@ -73,7 +101,7 @@ def find_columns(table: Table, named: Mapping[str, str]) -> Columns:
             )
         columns[role] = found
     for role, words in _NEEDED.items():
-        if not columns[role]:
+        if role in roles and not columns[role]:
             headings = ", ".join(column.heading for column in table.columns)
             summed = " To add up the increments of the last 300 mm, name SECOND+THIRD." * (
                 role == "blows"
@@ -86,9 +114,9 @@ def find_columns(table: Table, named: Mapping[str, str]) -> Columns:
 
 
 def unit_of(role: str, columns: Columns) -> str:
-    """The unit in the heading of the depth or the unit weight; nothing if it states none."""
+    """The unit in the heading of a role's column; nothing if it states none."""
     for column in columns[role]:
         found = _match(role, column)
         run_on = found["unit"] if found else None
-        return column.unit or re.sub(r"(cm3|m3|ft3)$", r"/\1", run_on or "", count=1)
+        return column.unit or re.sub(r"(cm[23]|m[23]|ft3)$", r"/\1", run_on or "", count=1)
     return ""

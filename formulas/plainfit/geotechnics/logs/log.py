@@ -1,15 +1,17 @@
-"""An SPT log, whatever file it came from. Depths are in m."""
+"""A site's field tests, whatever file they came from. Depths are in m."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from plainfit.errors import OptionError, TableError
+from plainfit.errors import OptionError, TableError, listed
+from plainfit.expression import Floats, Integers
 from plainfit.geotechnics.logs.blows import BlowCount
 from plainfit.units.factors import METRES
 from plainfit.units.spellings import unit_key
 
-MAX_SAMPLES, MAX_BOREHOLES = 5_000, 300
+MAX_SAMPLES, MAX_BOREHOLES, MAX_READINGS = 5_000, 300, 1_000_000
 _LENGTH = re.compile(r"(?P<number>[-+]?(\d+\.?\d*|\.\d+)(e-\d+)?)\s*(?P<unit>[A-Za-z]*)")
 
 
@@ -22,21 +24,64 @@ class Reading:
     origin: str = ""  # where it came from, if not from the sample's own row
 
 
+@dataclass(frozen=True)
+class Water:
+    """Its depth on the day of a test. One that is `inferred`, as from a strike, is not a level."""
+
+    depth: float | None = None
+    inferred: bool = False
+
+
+def plasticity(index: Reading, liquid_limit: Reading, plastic_limit: Reading) -> Reading:
+    """The plasticity index, or else the difference of the limits. Non-plastic soil has 0."""
+    if index.value is not None:
+        return index
+    for reading in (index, plastic_limit, liquid_limit):
+        if re.fullmatch(r"n[./]?p\.?|non.?plastic", reading.text, re.IGNORECASE):
+            return replace(reading, value=0.0)
+    if liquid_limit.value and plastic_limit.value:
+        difference = max(0.0, round(liquid_limit.value - plastic_limit.value, 9))
+        return replace(liquid_limit, value=difference, text=f"{difference:g}")
+    return index
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stratum:
+    row: int  # in the file; 0 for ground that the log does not describe
+    top: float
+    base: float
+    soil: str = ""
+    readings: Mapping[str, Reading] = field(default_factory=dict)  # for one with no test
+
+
 @dataclass(frozen=True, kw_only=True)
 class SptTest:
     row: int  # in the file
-    depth: float
+    depth: float  # of the top of the drive
     blows: BlowCount
     soil: str = ""
     excluded: bool = False
-    readings: Mapping[str, Reading]  # by the layer model's symbol: FC, unit_weight, ER
+    solid_cone: bool = False
+    stratum: Stratum | None = None  # that of its counted blows
+    readings: Mapping[str, Reading]  # by symbol: FC, unit_weight, ER, PI, LL, w
 
 
 @dataclass(frozen=True)
 class Borehole:
     name: str
     samples: tuple[SptTest, ...]  # from the top down
-    untested_strata: tuple[tuple[float, float], ...] = ()  # granular ones: the top and the base
+    strata: tuple[Stratum, ...] = ()  # unbroken, from the surface
+    water: Water = Water()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sounding:
+    """A cone test, from the top down. A void reading is NaN."""
+
+    name: str
+    rows: Integers  # in the file
+    readings: Mapping[str, Floats]  # by symbol: depth, qc (MPa), fs and u2 (kPa), area_ratio_log
+    water: Water = Water()
 
 
 @dataclass(frozen=True)
@@ -51,23 +96,18 @@ class Unplaced:
 @dataclass(frozen=True, kw_only=True)
 class Log:
     source: str
-    boreholes: tuple[Borehole, ...]
+    boreholes: tuple[Borehole | Sounding, ...]
+    without_tests: tuple[Borehole, ...] = ()  # pits and holes that have only strata
     in_feet: bool = False  # in the file
     unplaced: tuple[Unplaced, ...] = ()
     notices: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.boreholes:
-            raise TableError(f"{self.source} has no SPT results with a depth.")
-        if self.tests > MAX_SAMPLES or len(self.boreholes) > MAX_BOREHOLES:
-            raise TableError(
-                f"{self.source} is over the limit of {MAX_SAMPLES:,} tests in {MAX_BOREHOLES} "
-                "boreholes. Split it into parts of the site."
-            )
-
-    @property
-    def tests(self) -> int:
-        return len(self.unplaced) + sum(len(hole.samples) for hole in self.boreholes)
+            raise TableError(f"{self.source} has no SPT results or cone readings with a depth.")
+        tests = sum(len(hole.samples) for hole in self.boreholes if isinstance(hole, Borehole))
+        readings = sum(len(hole.rows) for hole in self.boreholes if isinstance(hole, Sounding))
+        check_counts(self.source, tests=tests, readings=readings, holes=len(self.boreholes))
 
     def metres(self, length: float | str, what: str) -> float:
         """A length stated beside this log, such as "8 ft". A bare number is in metres.
@@ -86,14 +126,32 @@ class Log:
         return round(number * unit_factor(found["unit"] or "m", METRES, what), 9)
 
 
-def boreholes_of(samples: Iterable[tuple[str, SptTest]]) -> tuple[Borehole, ...]:
-    """Samples gathered by their borehole's name, in the order that the names first appear."""
-    by_name: dict[str, list[SptTest]] = {}
-    for name, sample in samples:
-        by_name.setdefault(name, []).append(sample)
-    return tuple(
-        Borehole(name, tuple(sorted(found, key=lambda sample: sample.depth)))
-        for name, found in by_name.items()
+def check_counts(source: str, *, tests: int = 0, readings: int = 0, holes: int = 0) -> None:
+    if tests > MAX_SAMPLES or readings > MAX_READINGS or holes > MAX_BOREHOLES:
+        raise TableError(
+            f"{source} is over the limit of {MAX_SAMPLES:,} tests and {MAX_READINGS:,} cone "
+            f"readings in {MAX_BOREHOLES} boreholes. Split it into parts of the site."
+        )
+
+
+def joined(logs: Sequence[Log]) -> Log:
+    """Several files of one site. A name that two of them use takes its file's name as well."""
+    counts = Counter(hole.name for log in logs for hole in log.boreholes)
+
+    def named(name: str, log: Log) -> str:
+        return f"{name} ({log.source})" if counts[name] > 1 else name
+
+    return Log(
+        source=listed([log.source for log in logs], 3),
+        boreholes=tuple(
+            replace(hole, name=named(hole.name, log)) for log in logs for hole in log.boreholes
+        ),
+        without_tests=tuple(hole for log in logs for hole in log.without_tests),
+        in_feet=any(log.in_feet for log in logs),
+        unplaced=tuple(
+            replace(t, borehole=named(t.borehole, log)) for log in logs for t in log.unplaced
+        ),
+        notices=tuple(f"{log.source}: {notice}" for log in logs for notice in log.notices),
     )
 
 

@@ -1,84 +1,60 @@
-"""An SPT log from a plain table."""
+"""SPT logs and cone soundings from a plain table."""
 
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import PurePath
 
 import numpy as np
 
 from plainfit.errors import OptionError, TableError
-from plainfit.geotechnics.logs.blows import read_blows
-from plainfit.geotechnics.logs.columns import Columns, find_columns, unit_of
-from plainfit.geotechnics.logs.log import Borehole, Log, Reading, SptTest, boreholes_of, unit_factor
-from plainfit.geotechnics.logs.soils import BESIDE
+from plainfit.expression import Integers
+from plainfit.geotechnics.logs import plain_soundings
+from plainfit.geotechnics.logs.blows import SOLID_CONE, read_blows
+from plainfit.geotechnics.logs.cells import Cells
+from plainfit.geotechnics.logs.columns import CPT, SPT, Columns, find_columns, has_role, unit_of
+from plainfit.geotechnics.logs.log import (
+    Borehole,
+    Log,
+    Sounding,
+    SptTest,
+    check_counts,
+    plasticity,
+    unit_factor,
+)
 from plainfit.options import option
 from plainfit.tables import Table
 from plainfit.units.factors import KILONEWTONS_PER_CUBIC_METRE, METRES
 
 _FLAGS = dict.fromkeys(("1", "yes", "y", "x", "true", "exclude", "excluded"), True)
 _FLAGS |= dict.fromkeys(("", "0", "no", "n", "false", "-"), False)
-_DRIVE = re.compile(r"(\d+\.?\d*)\s*(?:-|–|to)\s*(\d+\.?\d*)")  # 1.50-1.95
 _LIGHTEST_IN_PCF = 60
 
 
-@dataclass(frozen=True)
-class _Cells:
-    table: Table
-    columns: Columns
-
-    def text(self, role: str, index: int) -> str:
-        texts = (column.texts[index].strip() for column in self.columns[role])
-        return BESIDE.join(filter(None, texts))
-
-    def number(self, role: str, index: int, factor: float = 1) -> float | None:
-        """The sum of the role's columns."""
-        value = sum([float(column.numbers[index]) for column in self.columns[role]] or [math.nan])
-        return float(f"{value * factor:.12g}") if math.isfinite(value) else None
-
-    def reading(self, role: str, index: int, factor: float = 1) -> Reading:
-        return Reading(self.number(role, index, factor), self.text(role, index))
-
-    def error(self, role: str, index: int, words: str) -> TableError:
-        place = f"Row {self.table.row_numbers[index]}, column {self.columns[role][0].heading}"
-        return TableError(f"{place} of {self.table.source}: '{self.text(role, index)}' {words}")
-
-    def depth(self, index: int, metres: float) -> float:
-        """Of the top of the drive, where both its ends are given."""
-        drive = _DRIVE.fullmatch(self.text("depth", index))
-        if drive and 0 < (float(drive[2]) - float(drive[1])) * metres <= 1:
-            return round(float(drive[1]) * metres, 9)
-        depth = self.number("depth", index, metres)
-        if depth is None or depth < 0:
-            raise self.error("depth", index, "is not a depth below ground. Correct or remove it.")
-        return depth
-
-    def sample(self, index: int, metres: float, weight: float) -> SptTest:
-        flag = self.number("exclude", index)
-        excluded = _FLAGS.get(self.text("exclude", index).lower() if flag is None else f"{flag:g}")
-        if excluded is None:
-            raise self.error("exclude", index, "is not a flag. Use 1 or yes, and 0, no or a blank.")
-        return SptTest(
-            row=int(self.table.row_numbers[index]),
-            depth=self.depth(index, metres),
-            blows=read_blows(self.text("blows", index), self.number("blows", index)),
-            soil=self.text("soil", index),
-            excluded=excluded,
-            readings={
-                "FC": self.reading("fines", index),
-                "unit_weight": self.reading("unit_weight", index, weight),
-                "ER": self.reading("energy_ratio", index),
-            },
-        )
-
-    def names(self) -> list[str]:
-        """A name that is written once, or in a merged cell, holds for the rows beneath it."""
-        names = [PurePath(self.table.source).stem]
-        for index in range(len(self.table)):
-            names.append(self.text("borehole", index) or names[-1])
-        return names[1:]
+def _sample(cells: Cells, index: int, metres: float, weight: float) -> SptTest:
+    flag = cells.number("exclude", index)
+    excluded = _FLAGS.get(cells.text("exclude", index).lower() if flag is None else f"{flag:g}")
+    if excluded is None:
+        raise cells.error("exclude", index, "is not a flag. Use 1 or yes, and 0, no or a blank.")
+    limits = (cells.reading(role, index) for role in ("liquid_limit", "plastic_limit"))
+    kind, blows = cells.text("test_type", index), cells.text("blows", index)
+    return SptTest(
+        row=int(cells.table.row_numbers[index]),
+        depth=cells.depth(index, metres),
+        blows=read_blows(blows, cells.number("blows", index)),
+        soil=cells.text("soil", index),
+        excluded=excluded,
+        solid_cone=kind.upper() == "C" or bool(SOLID_CONE.search(f"{kind} {blows}")),
+        readings={
+            "FC": cells.reading("fines", index),
+            "unit_weight": cells.reading("unit_weight", index, weight),
+            "ER": cells.reading("energy_ratio", index),
+            "PI": plasticity(cells.reading("plasticity_index", index), *limits),
+            "LL": cells.reading("liquid_limit", index),
+            "w": cells.reading("water_content", index),
+        },
+    )
 
 
 def _may_be_feet(columns: Columns) -> bool:
@@ -93,11 +69,11 @@ def _may_be_feet(columns: Columns) -> bool:
     return bool(spacing == 2.5 or spacing >= 3.75 or pounds or imperial)
 
 
-def _depth_factor(columns: Columns, stated: str | None) -> tuple[float, str]:
+def _depth_factor(columns: Columns, stated: str | None, may_be_feet: bool) -> tuple[float, str]:
     """Metres in a unit of the depth column, and what the user should be told about it."""
     heading, unit = columns["depth"][0].heading, unit_of("depth", columns)
     if not unit and not stated:
-        if _may_be_feet(columns):
+        if may_be_feet:
             raise TableError(
                 f"{heading} has no unit, and may be in feet. Give it with "
                 f"{option('depth_unit', 'm')} or ft."
@@ -134,28 +110,68 @@ def _check_one_borehole(borehole: Borehole, source: str) -> None:
             )
 
 
+def _read_boreholes(cells: Cells, metres: float, notices: list[str]) -> list[Borehole]:
+    check_counts(cells.table.source, tests=len(cells.table))
+    weight_unit = unit_of("unit_weight", cells.columns) or "kN/m3"
+    weight = unit_factor(weight_unit, KILONEWTONS_PER_CUBIC_METRE, "The unit weight")
+    boreholes = []
+    for name, indices in cells.by_name().items():
+        samples = [_sample(cells, index, metres, weight) for index in indices]
+        by_depth = tuple(sorted(samples, key=lambda sample: sample.depth))
+        boreholes.append(Borehole(name, by_depth, water=cells.water(indices, metres)))
+        _check_one_borehole(boreholes[-1], cells.table.source)
+        if list(by_depth) != samples:
+            notices.append(f"The rows of {name} were out of order and are now by depth.")
+    return boreholes
+
+
+def _part(table: Table, indices: Integers) -> Table:
+    columns = tuple(
+        replace(
+            column,
+            cells=column.cells[indices],
+            stored=None if column.stored is None else column.stored[indices],
+            row_numbers=column.row_numbers[indices],
+        )
+        for column in table.columns
+    )
+    return replace(table, columns=columns, row_numbers=table.row_numbers[indices])
+
+
+def _by_method(table: Table, named: Mapping[str, str]) -> dict[tuple[str, ...], Table]:
+    """The rows of each kind of test. Where a table has both, a hole with cone readings is a CPT."""
+    cone, sleeve, blows = (has_role(table, named, *r) for r in (("qc", "qt"), ("fs",), ("blows",)))
+    if not cone or (blows and not sleeve):
+        return {SPT: table}
+    if not blows:
+        return {CPT: table}
+    cells = Cells(table, find_columns(table, named, CPT))
+    is_cone = np.zeros(len(table), dtype=bool)
+    for indices in cells.by_name().values():
+        is_cone[indices] = np.isfinite(cells.columns["fs"][0].numbers[indices]).any()
+    parts = {SPT: np.flatnonzero(~is_cone), CPT: np.flatnonzero(is_cone)}
+    return {roles: _part(table, indices) for roles, indices in parts.items() if len(indices)}
+
+
 def read_plain_log(
     table: Table, *, columns: Mapping[str, str] | None = None, depth_unit: str | None = None
 ) -> Log:
     """`columns` gives the heading for any of ROLES whose column is not recognised."""
-    found = find_columns(table, columns or {})
-    weight_unit = unit_of("unit_weight", found) or "kN/m3"
-    weight = unit_factor(weight_unit, KILONEWTONS_PER_CUBIC_METRE, "The unit weight")
-    metres, about_depth = _depth_factor(found, depth_unit)
-    cells = _Cells(table, found)
-    samples = (cells.sample(index, metres, weight) for index in range(len(table)))
-    boreholes = boreholes_of(zip(cells.names(), samples, strict=True))
-    notices = [*table.notices, about_depth]
-    for borehole in boreholes:
-        _check_one_borehole(borehole, table.source)
-        if any(upper.row > lower.row for upper, lower in pairwise(borehole.samples)):
-            notices.append(f"The rows of {borehole.name} were out of order and are now by depth.")
-    used = {column.heading for several in found.values() for column in several}
+    holes: list[Borehole | Sounding] = []
+    notices, used = list(table.notices), set[str]()
+    for roles, part in _by_method(table, columns or {}).items():
+        found, is_spt = find_columns(part, columns or {}, roles), roles == SPT
+        may_be_feet = (_may_be_feet if is_spt else plain_soundings.may_be_feet)(found)
+        metres, about_depth = _depth_factor(found, depth_unit, may_be_feet)
+        notices.append(about_depth)
+        read = _read_boreholes if is_spt else plain_soundings.read_soundings
+        holes += read(Cells(part, found), metres, notices)
+        used |= {column.heading for several in found.values() for column in several}
     if unused := [column.heading for column in table.columns if column.heading not in used]:
         notices.append(f"Columns not used: {', '.join(unused)}.")
     return Log(
         source=table.source,
-        boreholes=boreholes,
+        boreholes=tuple(holes),
         in_feet=metres == METRES["ft"],
-        notices=tuple(filter(None, notices)),
+        notices=tuple(dict.fromkeys(filter(None, notices))),
     )

@@ -1,13 +1,15 @@
-"""Whether a logged soil is one that the SPT method does not cover. In doubt, it is covered."""
+"""The principal soil of a description. In doubt, it is one that may liquefy."""
 
 import re
 
-CLAY, PEAT, ROCK = "clay", "peat", "rock"
-GRANULAR = "granular"
+UNKNOWN, SAND, GRAVEL, SILT = "unknown", "sand", "gravel", "silt"
+CLAY, PEAT, ROCK, PAVING = "clay", "peat", "rock", "paving"
+GRANULAR = (SAND, GRAVEL, SILT)
 BESIDE = " | "  # between what two columns of a log say of one test
-_KINDS = {
-    **dict.fromkeys(("sand", "gravel", "silt", "ash", "sw", "sp", "sm", "sc", "ml"), GRANULAR),
-    **dict.fromkeys(("gw", "gp", "gm", "gc", "ol"), GRANULAR),
+SOILS = {
+    **dict.fromkeys(("sand", "ash", "sw", "sp", "sm", "sc"), SAND),
+    **dict.fromkeys(("gravel", "gw", "gp", "gm", "gc"), GRAVEL),
+    **dict.fromkeys(("silt", "ml", "ol"), SILT),
     **dict.fromkeys(("clay", "ch", "cl", "ci", "mh", "oh"), CLAY),
     **dict.fromkeys(("peat", "pt"), PEAT),
     **dict.fromkeys(("rock", "bedrock", "chalk", "coal", "shale", "slate", "schist"), ROCK),
@@ -15,7 +17,16 @@ _KINDS = {
     **dict.fromkeys(("mudstone", "siltstone", "sandstone", "limestone", "claystone"), ROCK),
     **dict.fromkeys(("ironstone", "dolomite", "greywacke", "conglomerate", "breccia"), ROCK),
 }
-_LESSER_PARTS = re.compile(r"\b(?:with|of|trace|some|containing|recovered)\b|\.\s", re.IGNORECASE)
+_LESSER = r"\b(?:with|of|trace|some|containing|including|occasional|recovered)\b"
+_MAIN_ENDS = re.compile(rf"{_LESSER}|\.\s", re.IGNORECASE)
+_INCLUSIONS = re.compile(
+    r"\b(?:with|containing|including|occasional|rare|(?:lens|pocket|parting|trace)e?s? of)\b"
+    r".*?(?=\b(?:becom|grad|pass)(?:ing|es)\b|\b(?:over|then)\b|[.;]\s|$)",
+    re.IGNORECASE,
+)
+_CHANGES = re.compile(r"\b(?:becom|grad|pass)(?:ing|es)\b([^.]*)", re.IGNORECASE)
+_RECOVERED = re.compile(r"\b(?:recovered as|weathered to)\b([^.]*)", re.IGNORECASE)
+_PAVING = re.compile(r"\b(?:concrete|tarmac\w*|macadam|bitmac|asphalt|masonry|wall)\b", re.I)
 _MIXTURES = re.compile(r"\b(?:interbedded|interlaminated|alternating)\b", re.IGNORECASE)
 _BROKEN_DOWN = re.compile(
     r"\b(?:fill|made ground|fragments|crushed|flour|tailings|spoil|waste|dust"
@@ -24,28 +35,52 @@ _BROKEN_DOWN = re.compile(
 )
 
 
-def not_covered(description: str) -> str:
-    """CLAY, PEAT, ROCK or nothing. Where two columns disagree, the soil is covered."""
-    kinds = [kind for part in description.split(BESIDE) if (kind := kind_of(part))]
-    return kinds[0] if kinds and GRANULAR not in kinds else ""
+_LOOSEST_ROCK = 30  # blows. Drilling breaks sound rock into gravel, but not as easily as this.
 
 
-def kind_of(description: str) -> str:
-    """GRANULAR, CLAY, PEAT, ROCK or nothing, from a USCS symbol or a description.
+def soil_of(description: str, blows: float | None = None) -> str:
+    """The soil of a USCS symbol or a description. Where two columns disagree, it is granular."""
+    kinds = [_principal(part, blows) for part in description.split(BESIDE)]
+    return _first([kind for kind in kinds if kind != UNKNOWN])
 
-    BS 5930 writes the principal soil in capitals. Without capitals it is any soil named before
+
+def is_paving(description: str) -> bool:
+    """Asked only of ground with no test: what a sampler can be driven into is rubble."""
+    rubble = re.search(r"rubble|fragments|broken|crushed|fill|cobbles", description, re.IGNORECASE)
+    return not rubble and not _kinds(description) and bool(_PAVING.search(description))
+
+
+def _principal(description: str, blows: float | None) -> str:
+    """BS 5930 writes the principal soil in capitals. Without capitals it is any soil named before
     the lesser parts. "Sandy CLAY" is clay, but "SAND and CLAY" and CL-ML are granular.
     """
-    main = _LESSER_PARTS.split(description, maxsplit=1)[0]
-    capitals = [] if description.isupper() else _kinds(re.findall(r"\b[A-Z]{2,}\b", description))
-    kinds = capitals or _kinds(re.findall(r"[A-Za-z]+", main))
+    main = _main(description)
+    kinds = _capitals(_INCLUSIONS.sub(" ", description)) or _kinds(main) or _capitals(description)
+    kinds += [kind for change in _CHANGES.findall(description) for kind in _kinds(_main(change))]
     if _MIXTURES.search(description):
-        kinds += _kinds(re.findall(r"[A-Za-z]+", description))
-    if GRANULAR in kinds or (kinds[:1] == [ROCK] and _BROKEN_DOWN.search(main)):
-        return GRANULAR
-    return kinds[0] if kinds else ""
+        kinds += _kinds(description)
+    if kinds[:1] == [ROCK]:
+        for state in _RECOVERED.findall(description):
+            loose = "loose" in state.lower() or (blows is not None and blows < _LOOSEST_ROCK)
+            kinds += [kind for kind in _kinds(_main(state)) if kind != GRAVEL or loose]
+        kinds += [GRAVEL] * bool(_BROKEN_DOWN.search(main))
+    return _first(kinds)
 
 
-def _kinds(words: list[str]) -> list[str]:
-    spellings = (form for word in words for form in {word.lower(), word.lower().removesuffix("s")})
-    return [_KINDS[word] for word in spellings if word in _KINDS]
+def _first(kinds: list[str]) -> str:
+    """Silt comes after sand and gravel, since its plasticity alone can rule it out."""
+    coarse = [kind for kind in kinds if kind in (SAND, GRAVEL)]
+    return (coarse or [kind for kind in kinds if kind == SILT] or kinds or [UNKNOWN])[0]
+
+
+def _main(description: str) -> str:
+    return _MAIN_ENDS.split(description, maxsplit=1)[0]
+
+
+def _capitals(text: str) -> list[str]:
+    return [] if text.isupper() else _kinds(" ".join(re.findall(r"\b[A-Z]{2,}\b", text)))
+
+
+def _kinds(text: str) -> list[str]:
+    words = re.findall(r"[a-z]+", text.lower())
+    return [kind for word in words if (kind := SOILS.get(word) or SOILS.get(word.rstrip("s")))]

@@ -2,17 +2,39 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
 
 from plainfit.errors import OptionError
-from plainfit.geotechnics.logs.log import Log, SptTest
-from plainfit.geotechnics.methods.layer import LEFT_OUT, PROPERTIES, layer_input, possible, too_deep
-from plainfit.model import REFUSED
+from plainfit.expression import Floats, Integers, Mask
+from plainfit.geotechnics.logs.log import Log
+from plainfit.geotechnics.methods.entries import Entries, possible
+from plainfit.geotechnics.methods.method import (
+    ASSESSED,
+    GAP,
+    GIVEN_REASON,
+    LEFT_OUT,
+    UNTESTED,
+    Method,
+    load_method,
+)
+from plainfit.model import CAUTION, REFUSED, Input
+
+STAND_INS = ("test_water_table", "unit_weight_site", "FC_site", "ER_site", "area_ratio_site")
+
+
+def site_input(symbol: str) -> Input:
+    methods = map(load_method, ("SPT", "CPT"))
+    return next(method.inputs[symbol] for method in methods if symbol in method.inputs)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conditions:
-    """The earthquake and the site. The last three stand in where the log has no usable value."""
+    """The earthquake and the site. Those that may be None stand in for what the log lacks."""
 
     magnitude: float
     pga: float
@@ -20,20 +42,25 @@ class Conditions:
     rod_stickup: float
     hole_diameter: float = 100
     sampler: float = 1
+    fines_fit: float = 0
+    test_water_table: float | None = None
     fines: float | None = None
     unit_weight: float | None = None
     energy_ratio: float | None = None
+    area_ratio: float | None = None
 
     def __post_init__(self) -> None:
         for symbol, value in self.stated.items():
-            if not possible(symbol, value) and (value is not None or symbol not in PROPERTIES):
-                item = layer_input(symbol)
+            if value is None and symbol in STAND_INS:
+                continue
+            item, is_number = site_input(symbol), isinstance(value, Real) and value is not True
+            if not (is_number and possible(item, value)):
                 words = f"{item.title} must be {item.domain}, not {value}. {item.advice}"
                 raise OptionError(words.rstrip())
 
     @property
     def stated(self) -> dict[str, float | None]:
-        """By the layer model's symbols."""
+        """By the methods' symbols."""
         return {
             "M": self.magnitude,
             "PGA": self.pga,
@@ -41,19 +68,38 @@ class Conditions:
             "rod_stickup": self.rod_stickup,
             "hole_diameter": self.hole_diameter,
             "CS": self.sampler,
-            "FC": self.fines,
-            "unit_weight": self.unit_weight,
-            "ER": self.energy_ratio,
+            "CFC": self.fines_fit,
+            "test_water_table": self.test_water_table,
+            "unit_weight_site": self.unit_weight,
+            "FC_site": self.fines,
+            "ER_site": self.energy_ratio,
+            "area_ratio_site": self.area_ratio,
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Layer:
-    """`values` holds the layer model's inputs and steps; NaN where they cannot be calculated."""
+class Sample(NamedTuple):
+    """A test's row in the file, and its depth. A stratum with no test has no depth: NaN."""
 
-    sample: SptTest
-    values: Mapping[str, float]
+    row: int
+    depth: float
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The ground that one test or reading stands for, or a stratum that has none."""
+
+    profile: "Profile" = field(repr=False)
+    index: int
+    sample: Sample
     status: str
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """The method's inputs and steps; NaN where they cannot be calculated."""
+        return {name: self.value(name) for name in self.profile.values}
+
+    def value(self, name: str) -> float:
+        return float(self.profile.values[name][self.index])
 
     @property
     def refused(self) -> bool:
@@ -62,54 +108,94 @@ class Layer:
 
     @property
     def assessed(self) -> bool:
-        return not self.status.startswith((REFUSED, LEFT_OUT))
+        return self.status.startswith((ASSESSED, CAUTION))
 
     def result(self, name: str) -> float | None:
-        return self.values[name] if self.assessed else None
+        return self.value(name) if self.assessed else None
 
     @property
     def fs(self) -> float | None:
         return self.result("FS")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Profile:
-    """A borehole's results. Unless it is `complete`, its totals are lower bounds."""
+    """A borehole's or sounding's results. Unless it is `complete`, its totals are lower bounds."""
 
     name: str
-    layers: tuple[Layer, ...]
+    entries: Entries = field(repr=False)
+    water: float | None  # on the day of the test, if the log says
+    values: Mapping[str, Floats] = field(repr=False)
+    states: Integers = field(repr=False)  # each row's position in the method's rules
     unplaced: int
-    untested: tuple[tuple[float, float], ...]  # granular strata that no assessed test stands for
+
+    @property
+    def method(self) -> Method:
+        return self.entries.method
+
+    def having(self, *openings: str) -> Mask:
+        """The rows whose status begins with one of `openings`."""
+        return np.array([r.status.startswith(openings) for r in self.method.rules])[self.states]
+
+    @cached_property
+    def ground(self) -> tuple[Layer, ...]:
+        """Every row from the surface down, with the strata that have no test."""
+        statuses = [self.method.rules[state].status for state in self.states]
+        samples = map(Sample, self.entries.rows.tolist(), self.values["depth"].tolist())
+        return tuple(
+            Layer(self, at, sample, own + self.entries.word("reason", at) * (own == GIVEN_REASON))
+            for at, (sample, own) in enumerate(zip(samples, statuses, strict=True))
+        )
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        """One for each test or reading."""
+        return tuple(layer for layer in self.ground if not math.isnan(layer.sample.depth))
+
+    @property
+    def tested(self) -> Mask:
+        return np.isfinite(self.values["depth"])
+
+    @cached_property
+    def counted(self) -> Mask:
+        return self.having(ASSESSED, CAUTION)
 
     @property
     def unknown(self) -> int:
         """How many of its tests should count towards the totals, and cannot."""
-        return self.unplaced + sum(layer.refused for layer in self.layers)
+        return self.unplaced + int(self.having(REFUSED).sum())
 
     @property
     def left_out(self) -> int:
-        return sum(layer.status.startswith(LEFT_OUT) for layer in self.layers)
+        return int((self.having(LEFT_OUT) & self.tested).sum())
+
+    @cached_property
+    def untested(self) -> list[tuple[float, float]]:
+        """The top and base of saturated ground that may liquefy, and has no test or reading."""
+        top, bottom = self.values["top"], self.values["bottom"]
+        wet_top = np.maximum(top, self.values["water_table"])
+        strata, gap = self.having(UNTESTED), self.values.get(GAP, 0 * top)
+        ends = [*np.c_[wet_top, bottom][strata], *np.c_[top - gap, top][gap > 0]]
+        ranges: list[tuple[float, float]] = []
+        for upper, lower in sorted(np.round(ends, 6).tolist()):
+            ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == upper else upper, lower))
+        return ranges
 
     @property
     def complete(self) -> bool:
         """Nothing in the log that could liquefy is missing from the totals."""
-        deep = any(layer.status == f"{LEFT_OUT} {too_deep()}" for layer in self.layers)
-        return not (self.unknown or deep or self.untested_below_water)
-
-    @property
-    def untested_below_water(self) -> list[tuple[float, float]]:
-        water_table = self.layers[0].values["water_table"]
-        return [(top, base) for top, base in self.untested if base > water_table]
+        lacking = np.array([rule.lacking for rule in self.method.rules])[self.states]
+        return not (self.unplaced or self.untested or lacking.any())
 
     @property
     def base(self) -> float:
         """The depth at which the last layer ends."""
-        return self.layers[-1].values["bottom"]
+        return round(float(self.values["bottom"][-1]), 6)
 
     def total(self, name: str) -> float | None:
         """None where there is nothing to add up but unknown layers."""
-        shares = [layer.values[name] for layer in self.layers if layer.assessed]
-        return math.fsum(shares) if shares or not self.unknown else None
+        shares = self.values[name][self.counted]
+        return math.fsum(shares.tolist()) if len(shares) or not self.unknown else None
 
     @property
     def settlement_mm(self) -> float | None:
@@ -125,7 +211,7 @@ class Profile:
 
     @property
     def lowest_fs(self) -> float | None:
-        return min((layer.fs for layer in self.layers if layer.fs is not None), default=None)
+        return float(self.values["FS"][self.counted].min()) if self.counted.any() else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,5 +219,10 @@ class Site:
     log: Log
     conditions: Conditions
     values: Mapping[str, float]  # the conditions by symbol, with what was assumed
-    boreholes: tuple[Profile, ...]
+    boreholes: tuple[Profile, ...]  # and soundings
+    without_tests: tuple[Profile, ...] = ()  # pits and holes that have only strata
     notices: tuple[str, ...] = ()
+
+    @property
+    def methods(self) -> list[Method]:
+        return list(dict.fromkeys(profile.method for profile in self.boreholes))

@@ -1,101 +1,145 @@
-"""A borehole's depth plots, and the cells to the right of its working that they draw."""
+"""A profile's soil column and depth plots, and the cells beyond its working that they draw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from plainfit.expression import parse
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import Area, Formula
+from plainfit.sheets.engine.book import Area, Formula, address
 from plainfit.sheets.engine.charts import Axis, Chart, Series
-from plainfit.sheets.pages.boreholes.layers import LayerTable
+from plainfit.sheets.pages.boreholes.layers import STATE, LayerTable, first_true
+from plainfit.sheets.pages.boreholes.layouts import SMALL, Plot
 
-SIZE = (345, 380)
+HEIGHT, NOT_KNOWN = 760, "hatched: not known"
 # Excel plots text as 0, and #N/A would show as an error, so a gap is a point left of the axis.
 _OFF_SCALE = -1
 _BLUE, _ORANGE, _WATER = styles.PALETTE[0], styles.PALETTE[1], styles.PALETTE[5]
+COLOURS = {
+    **{"sand": "#F0D264", "gravel": "#D9A05B", "silt": "#A9C48C", "clay": "#8FA9C4"},
+    **{"peat": "#A07850", "rock": "#A79BB5", "other": "#D9D9D9"},
+    NOT_KNOWN: "#404040",
+}
+_SLICES, _BLANK = 120, '""'
+_SETTLEMENT = "Cumulative settlement"
+_NUMBER = styles.decimals(2, styles.WORKING)
 
 
 class _Plots:
     def __init__(self, table: LayerTable) -> None:
         self.table = table
-        self.column = table.calculation.next_column + 1
+        self.column = len(table.columns) + 1
         self.rows = range(table.first_row, table.first_row + table.count)
-        self.base = f"MAX({table.area('bottom').local})"
-        self.depth = self.add("depth", self.numbers("depth", "0"))
-        self.whole_depth = self.add("surface and base", ["0", self.base])
+        self.whole_depth = self.add("surface and base", ["0", f"MAX({table.area('bottom').local})"])
+        self.base = self.whole_depth.local.split(":")[1]
         self.edge = self.add("the axis", ["0", "0"])
-        self.water = water = table.site["water_table"]
-        self.water_depth = self.add("water table", [f"MIN({water},{self.base})"] * 2)
+        self.depth = self.add("depth", (self.number("depth", r, self.base) for r in self.rows))
 
-    def add(self, heading: str, formulas: Sequence[str]) -> Area:
+    def add(self, heading: str, formulas: Iterable[str]) -> Area:
         sheet, first, column = self.table.sheet, self.table.first_row, self.column
         self.column += 1
-        sheet.write(
-            first - 1, column, f"Plot: {heading}", styles.WORKING_HEADING | {"font_size": 8}
-        )
+        sheet.write(first - 1, column, f"Plot: {heading}", styles.WORKING_HEADING | SMALL)
         for row, text in enumerate(formulas, first):
-            sheet.write(row, column, Formula(text), styles.decimals(2, styles.WORKING))
-        return sheet.column(column, first, len(formulas))
+            sheet.write(row, column, Formula(text), _NUMBER)
+        return sheet.area(first, column, row, column)
 
-    def numbers(self, name: str, otherwise: str = str(_OFF_SCALE)) -> list[str]:
-        cells = (self.table.cell(name, row) for row in self.rows)
-        return [f"IF(ISNUMBER({cell}),{cell},{otherwise})" for cell in cells]
+    def number(self, name: str, row: int, otherwise: object, most: float | None = None) -> str:
+        cell = self.table.cell(name, row)
+        return f"IF(ISNUMBER({cell}),{f'MIN({cell},{most:g})' if most else cell},{otherwise})"
 
-    def assessed(self, name: str, limit: str = "") -> list[str]:
-        """`limit` keeps a value that would squash the others off the plot."""
-        formulas = []
-        for row in self.rows:
-            cell, test = self.table.cell(name, row), f"{self.table.cell('counted', row)}=1"
-            test = f"AND({test},{cell}<={limit})" if limit else test
-            formulas.append(f"IF({test},{cell},{_OFF_SCALE})")
-        return formulas
-
-    def points(self, name: str, formulas: Sequence[str], second: bool = False) -> Series:
-        x = self.add(name, formulas)
-        if second:
-            return Series(name, x, self.depth, "rings", _ORANGE)
-        return Series(name, x, self.depth, "points", _BLUE)
-
-    def chart(self, title: str, x: Axis, *series: Series) -> Chart:
+    def chart(self, title: str, x: Axis, series: Sequence[Series], width: int) -> Chart:
+        """Every plot has the same frame and the same span of depth, so that they line up."""
         widest = x.high or f"MAX({','.join(one.x.local for one in series)},0)"
-        within = f"{self.water}<={self.base}"
-        ends = [f"IF({within},{end},{_OFF_SCALE})" for end in (0, widest)]
-        water = Series(
-            "Water table", self.add("its ends", ends), self.water_depth, "dashed", _WATER
+        lines = [Series("", self.edge, self.whole_depth, "dashed", styles.RULE)]
+        for name, symbol, colour in (
+            ("Design water", "water_table", _WATER),
+            ("Water when tested", "test_water_table", styles.GREY),
+        ):
+            level = self.table.values[symbol]
+            ends = (f"IF(N({level})<={self.base},{end},{_OFF_SCALE})" for end in (0, widest))
+            depth = self.add(name, [f"MIN(N({level}),{self.base})"] * 2)
+            named = name if title == _SETTLEMENT else ""
+            lines.append(Series(named, self.add("its ends", ends), depth, "dashed", colour))
+        return Chart(
+            title=title,
+            series=[*series, *lines],
+            x=x,
+            y=Axis("Depth (m)", low=0, reverse=True),
+            size=(width, HEIGHT),
+            frame=(50 / width, 0.09, 1 - 68 / width, 0.8),
         )
-        same_depths = Series("", self.edge, self.whole_depth, "dashed", styles.RULE)
-        depth = Axis("Depth (m)", low=0, reverse=True)
-        return Chart(title=title, series=[*series, water, same_depths], x=x, y=depth, size=SIZE)
 
-    def settlement(self) -> Series:
+    def plot(self, plot: Plot, width: int) -> Chart:
+        series: list[Series] = []
+        for (label, name), colour in zip(plot.series.items(), (_BLUE, _ORANGE), strict=False):
+            cells = (self.number(name, row, _OFF_SCALE, plot.high) for row in self.rows)
+            x = self.add(label, (f"{c}/{plot.per:g}" if plot.per != 1 else c for c in cells))
+            own = Series(label, x, self.depth, "rings" if series else "points", colour)
+            series.append(replace(own, look="line", width=1) if plot.joined else own)
+        if plot.limit:
+            x = self.add("its limit", [f"{plot.limit:g}"] * 2)
+            series.append(Series("", x, self.whole_depth, "dashed", _ORANGE))
+        return self.chart(plot.title, Axis(plot.axis, low=0, high=plot.high), series, width)
+
+    def settlement(self, width: int) -> Chart:
         """The settlement at each depth: that of all the layers beneath it."""
-        table, name = self.table, "shown settlement"
-        last = table.cell(name, self.rows[-1])
-        beneath = [f"SUM({table.cell(name, row)}:{last})" for row in self.rows]
-        x = self.add("settlement at depth", [beneath[0], *beneath, "0"])
-        y = self.add("that depth", ["0", *self.numbers("wet_top", self.base), self.base])
-        return Series("Settlement", x, y, "line", _BLUE)
+        table, total = self.table, f"SUM({self.table.area('settlement').local})"
+        less = (
+            f"MAX(0,{address(row + 1, self.column)}-N({table.cell('settlement', row)}))"
+            for row in self.rows
+        )
+        x = self.add("settlement at depth", [total, total, *less])
+        tops = (self.number("wet_top", r, self.number("top", r, self.base)) for r in self.rows)
+        y = self.add("that depth", ["0", *tops, self.base])
+        line = Series("", x, y, "line", _BLUE)
+        return self.chart(_SETTLEMENT, Axis("Settlement (mm)", low=0), [line], width)
+
+    def soil_column(self, width: int) -> Chart:
+        """Each soil is a broad line that crosses the plot at every slice of depth that it fills."""
+        table, first = self.table, self.table.first_row
+        slices = range(first + 1, first + _SLICES + 1)
+        y = self.add("slice", (f"{self.base}*{n}/{_SLICES}" for n in range(_SLICES + 1)))
+        middles = [f"({address(r, y.first_column)}-{self.base}/{2 * _SLICES})" for r in slices]
+        tops = table.area("top").local
+        found = self.add("its row", ["0", *(f'COUNTIF({tops},"<="&{z})' for z in middles)])
+        pairs = (
+            self.slice(z, address(row, found.first_column))
+            for z, row in zip(middles, slices, strict=True)
+        )
+        soil, unknown = zip(*pairs, strict=True)
+        soil_column = self.add("its soil", ['""', *soil]).first_column
+        tests = {
+            name: [f'{address(row, soil_column)}="{name}"' for row in slices]
+            for name in table.layout.soils
+        }
+        series = []
+        for name, own in (tests | {NOT_KNOWN: list(unknown)}).items():
+            sides = (
+                f"{address(row - 1, self.column)}*IF({test},-1,1)"
+                for row, test in zip(slices, own, strict=True)
+            )
+            x, broad = self.add(name, ["-99", *sides]), 1 if name == NOT_KNOWN else 4
+            series.append(Series("", x, y, "line", COLOURS[name], width=broad))
+        series.insert(0, series[-1])  # programs differ in which series they draw on top
+        return self.chart("Soil", Axis(low=0, high=1, number_format=";;;"), series, width)
+
+    def slice(self, depth: str, index: str) -> tuple[str, str]:
+        """Formulas for the soil at `depth`, in the row `index`, and whether it is not known."""
+        table = self.table
+        cells = {name: f"INDEX({table.area(name).local},{index})" for name in table.columns}
+        soils = []
+        for name, text in table.layout.soils.items():
+            node = parse(text, categories=table.method.categories)
+            soils.append((table.printer(cells).condition(node), f'"{name}"'))
+        lacking = ",".join(f"{cells[STATE]}={number}" for number in table.lacking)
+        in_gap = f"IF({index}=0,TRUE,{depth}>N({cells['bottom']})+0.001)"
+        return (
+            f'IF({in_gap},"",{first_true(soils, _BLANK)})',
+            f"IF({in_gap},{depth}>N({table.values['water_table']}),OR({lacking}))",
+        )
 
 
-def depth_plots(table: LayerTable) -> list[Chart]:
+def depth_plots(table: LayerTable, widths: Sequence[int]) -> list[Chart]:
+    """The soil column, the method's three plots and the settlement, of these widths in pixels."""
     plots = _Plots(table)
-    ratios = f"MAX(0.8,2*MAX({table.area('CSR').local}))"
-    return [
-        plots.chart(
-            "Blow count",
-            Axis("Blows; refusals are not drawn", low=0),
-            plots.points("N", plots.numbers("N")),
-            plots.points("(N1)60cs", plots.assessed("N1_60cs"), second=True),
-        ),
-        plots.chart(
-            "Demand and resistance",
-            Axis("Cyclic ratio; dense sand is off the scale", low=0),
-            plots.points("CRR × MSF × Kσ", plots.assessed("CRR_site", ratios)),
-            plots.points("CSR", plots.assessed("CSR"), second=True),
-        ),
-        plots.chart(
-            "Factor of safety",
-            Axis("FS, up to 2", low=0, high=2),
-            plots.points("FS", plots.assessed("FS")),
-            Series("FS = 1", plots.add("FS = 1", ["1", "1"]), plots.whole_depth, "dashed", _ORANGE),
-        ),
-        plots.chart("Cumulative settlement", Axis("Settlement (mm)", low=0), plots.settlement()),
-    ]
+    own = map(plots.plot, table.layout.plots, widths[1:])
+    return [plots.soil_column(widths[0]), *own, plots.settlement(widths[-1])]

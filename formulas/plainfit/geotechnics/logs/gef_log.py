@@ -1,0 +1,70 @@
+"""A sounding in the Dutch Geotechnical Exchange Format, as pygef reads it."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from plainfit.errors import TableError
+from plainfit.files import PathLike
+from plainfit.geotechnics.logs.log import Log, unit_factor
+from plainfit.geotechnics.logs.soundings import Channel, in_method_units, sounding
+from plainfit.limits import check_file
+from plainfit.tables.decoding import text_of
+from plainfit.units.factors import METRES
+
+# The format's number for each quantity, and pygef's name for it.
+_QUANTITIES = {
+    "1": "penetrationLength",
+    "2": "coneResistance",
+    "3": "localFriction",
+    "6": "porePressureU2",
+    "11": "depth",
+}
+
+
+def read_gef_log(path: PathLike, encoding: str | None = None) -> Log:
+    from pygef import read_cpt
+
+    file = Path(path)
+    check_file(file)
+    text = text_of(file.name, file.read_bytes(), encoding)
+    text.reconfigure(errors="replace")
+    lines = [line.strip() for line in text]
+    content = io.BytesIO("\n".join(filter(None, lines)).encode())
+    try:
+        # pygef would interpolate over voids, which must stay unknown.
+        cpt = read_cpt(
+            content, engine="gef", replace_column_voids=False, remove_pre_excavated_rows=False
+        )
+        units = {info[-1].strip(): info[1].strip() for info in cpt.raw_headers["COLUMNINFO"]}
+        channels = {}
+        for number, name in (pair for pair in _QUANTITIES.items() if pair[0] in units):
+            values = cpt.data[name].to_numpy().astype(float)
+            void = np.abs(values) == abs((cpt.column_void_mapping or {}).get(name, np.nan))
+            channels[name] = Channel(name, np.where(void, np.nan, values), units[number])
+    except Exception as error:  # pygef and polars raise many kinds
+        cause = str(error).partition("\n")[0]
+        raise TableError(f"{file.name} cannot be read as a GEF sounding: {cause}") from error
+    if not {"coneResistance", "localFriction"} <= channels.keys():
+        raise TableError(f"{file.name} needs both cone resistance and local friction.")
+    columns, notices = in_method_units(
+        file.name,
+        channels["coneResistance"],
+        channels["localFriction"],
+        channels.get("porePressureU2"),
+    )
+    length = channels["penetrationLength"]
+    depth = channels.get("depth", length)
+    depth = depth if np.isfinite(depth.values).all() else length
+    columns["depth"] = np.abs(depth.values) * unit_factor(depth.unit, METRES, "The depth")
+    rows = [number for number, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    hole = sounding(
+        cpt.alias or file.stem,
+        np.array(rows[: len(depth.values)]),
+        columns,
+        area_ratio=cpt.cone_surface_quotient,
+        water=cpt.groundwater_level,
+        predrilled=cpt.predrilled_depth,
+    )
+    return Log(source=file.name, boreholes=(hole,), notices=tuple(notices))

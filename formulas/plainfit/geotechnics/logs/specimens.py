@@ -1,0 +1,104 @@
+"""An AGS location's laboratory results, and which of them belong to a test or a stratum."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from plainfit.geotechnics.logs.ags_groups import Location, Row
+from plainfit.geotechnics.logs.log import Reading, Stratum, plasticity
+from plainfit.geotechnics.logs.soils import CLAY, soil_of
+from plainfit.units.factors import KILONEWTONS_PER_CUBIC_METRE, METRES
+
+LABORATORY = ("GRAG", "GRAT", "LDEN", "LLPL", "LNMC")
+_NEAREST = 1.0  # m from the test, and in the same stratum
+_SAME_SAMPLE = 0.5  # m between the limits and the water content that is compared with them
+_FINES_SIEVES = (0.063e-3, 0.075e-3)  # m: the British and the American
+
+Results = list[tuple[float, Reading]]  # with each specimen's depth
+
+
+def _depth(row: Row) -> float:
+    return row.depth("SPEC_DPTH" if row.number("SPEC_DPTH") else "SAMP_TOP")
+
+
+def _reading(row: Row, heading: str) -> Reading:
+    return Reading(row.number(heading), row.text(heading))
+
+
+def _fines(row: Row) -> Reading:
+    silt, clay = row.number("GRAG_SILT"), row.number("GRAG_CLAY")
+    if row.text("GRAG_FINE") or silt is None or clay is None:
+        return _reading(row, "GRAG_FINE")
+    return Reading(round(silt + clay, 9), f"{silt:g} + {clay:g}")
+
+
+def _curves(rows: list[Row]) -> Iterator[tuple[float, Reading]]:
+    """The part of each grading curve that passes the fines sieve."""
+    curves = defaultdict[tuple[object, ...], dict[float, float]](dict)
+    for row in rows:
+        size, passing = row.measure("GRAT_SIZE", METRES, "mm"), row.number("GRAT_PERP")
+        if size and size > 0 and passing is not None and _depth(row) >= 0:
+            specimen = (row.text(heading) for heading in ("SAMP_REF", "SAMP_TYPE", "SPEC_REF"))
+            curves[_depth(row), *specimen][size] = passing
+    for (depth, *_), curve in curves.items():
+        sizes = sorted(curve)
+        if sizes[0] <= _FINES_SIEVES[1] and sizes[-1] >= _FINES_SIEVES[0]:
+            passing = np.interp(np.log(_FINES_SIEVES[0]), np.log(sizes), [curve[s] for s in sizes])
+            yield float(depth), Reading(round(float(passing), 1), f"{passing:.1f}")  # type: ignore[arg-type]
+
+
+class Specimens:
+    def __init__(self, location: Location) -> None:
+        groups = location.groups
+        found: dict[str, Results] = {
+            "FC": [(_depth(row), _fines(row)) for row in groups["GRAG"]],
+            "unit_weight": [(_depth(row), self._weight(row)) for row in groups["LDEN"]],
+            "LL": [(_depth(row), _reading(row, "LLPL_LL")) for row in groups["LLPL"]],
+            "PI": [
+                (_depth(row), plasticity(*(_reading(row, f"LLPL_{h}") for h in ("PI", "LL", "PL"))))
+                for row in groups["LLPL"]
+            ],
+            "w": [(_depth(row), _reading(row, "LNMC_MC")) for row in groups["LNMC"]],
+        }
+        found["FC"] += _curves(groups["GRAT"])
+        self.results = {
+            symbol: [(at, reading) for at, reading in results if reading.text]
+            for symbol, results in found.items()
+        }
+
+    @staticmethod
+    def _weight(row: Row) -> Reading:
+        return Reading(row.measure("LDEN_BDEN", KILONEWTONS_PER_CUBIC_METRE), row.text("LDEN_BDEN"))
+
+    def within(self, symbol: str, stratum: Stratum | None) -> Results:
+        results = self.results[symbol]
+        return [pair for pair in results if not stratum or stratum.top <= pair[0] < stratum.base]
+
+    def nearest(
+        self, symbol: str, stratum: Stratum | None, depth: float, reach: float = _NEAREST
+    ) -> tuple[float, Reading]:
+        near = (p for p in self.within(symbol, stratum) if round(abs(p[0] - depth), 6) <= reach)
+        at, reading = min(
+            near,
+            key=lambda pair: (pair[1].value is None, round(abs(pair[0] - depth), 6)),
+            default=(math.nan, Reading()),
+        )
+        return at, replace(reading, origin=f"{at:g} m" * bool(reading.text))
+
+    def readings(self, stratum: Stratum | None, depth: float = math.nan) -> dict[str, Reading]:
+        """For the test at `depth`, or for a stratum that has none.
+
+        With no limits nearby, a clay takes its least plastic specimen, which can only bring it in.
+        """
+        at, _ = self.nearest("PI", stratum, depth)
+        if math.isnan(at) and stratum and soil_of(stratum.soil) == CLAY:
+            known = ((r.value, z) for z, r in self.within("PI", stratum) if r.value is not None)
+            at = min(known, default=(0, at))[1]
+        return {
+            **{symbol: self.nearest(symbol, stratum, depth)[1] for symbol in ("FC", "unit_weight")},
+            **{symbol: self.nearest(symbol, stratum, at, 0)[1] for symbol in ("PI", "LL")},
+            "w": self.nearest("w", stratum, at, _SAME_SAMPLE)[1],
+        }

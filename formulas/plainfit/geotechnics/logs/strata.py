@@ -1,0 +1,47 @@
+"""Logged strata as an unbroken column of ground, and the stratum that a test belongs to."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from plainfit.geotechnics.logs.log import Stratum
+from plainfit.geotechnics.logs.soils import CLAY, PEAT, ROCK, soil_of
+
+COUNTED_FROM, COUNTED_TO = 0.15, 0.45  # m below the top of the drive
+
+
+def _cannot_liquefy(stratum: Stratum) -> bool:
+    return soil_of(stratum.soil) in (CLAY, PEAT, ROCK)
+
+
+def unbroken(logged: Iterable[Stratum], deepest_test: float) -> tuple[Stratum, ...]:
+    """From the surface to beneath the last test, with neighbours that read alike as one.
+
+    Ground that nobody described is a stratum of unknown soil. Where two overlap, the one that may
+    liquefy holds, and otherwise the lower.
+    """
+    strata = [stratum for stratum in logged if 0 <= stratum.top < stratum.base]
+    if not strata:
+        return ()
+    depths = {0.0, *(end for stratum in strata for end in (stratum.top, stratum.base))}
+    if deepest_test > max(depths):
+        depths.add(round(deepest_test + COUNTED_TO, 6))
+    column: list[Stratum] = []
+    for top, base in pairwise(sorted(depths)):
+        here = [stratum for stratum in strata if stratum.top <= top < stratum.base]
+        found = min(here, key=lambda s: (_cannot_liquefy(s), -s.top), default=None)
+        piece = replace(found or Stratum(row=0, top=top, base=base), top=top, base=base)
+        if column and column[-1].soil.casefold().split() == piece.soil.casefold().split():
+            piece = replace(column.pop(), base=base)
+        column.append(piece)
+    return tuple(column)
+
+
+def stratum_of(strata: Sequence[Stratum], depth: float) -> Stratum | None:
+    """That which holds most of the counted blows; of two equals, the one that may liquefy."""
+
+    def claim(stratum: Stratum) -> tuple[float, bool]:
+        share = min(stratum.base, depth + COUNTED_TO) - max(stratum.top, depth + COUNTED_FROM)
+        return round(share, 6), not _cannot_liquefy(stratum)
+
+    return max(strata, key=claim, default=None)
