@@ -50,7 +50,7 @@ SWEEPS = {0: range(40, 401, 15), 1: range(4, 101, 4), 2: range(0, 49, 2)}  # by 
 OFF_SCALE = "0.01"  # Excel would plot text as 0, and #N/A would open as an error
 ENERGY = Axis("Energy (J/m³)", 10, 100_000, log=True, number_format="#,##0")
 ANY_ENERGY = Axis(ENERGY.title, 0.1, 100_000, log=True)  # Eq. 26 falls below 1 J/m³
-PLOTTED = styles.NUMBER | {"num_format": f'[={OFF_SCALE}]"refused";0'}
+CURVE_POINT = styles.NUMBER | {"num_format": f'[={OFF_SCALE}]"refused";0'}
 WHOLE, RATIO, RESULT = styles.decimals(0), styles.decimals(2), styles.decimals(0, styles.RESULT)
 UNDER, ABOVE, UNKNOWN = "Lower bound under demand", "Above demand", "Not assessed"
 
@@ -314,7 +314,7 @@ def write_curves(sheet: Sheet, lives: Sequence[LiveModel]) -> None:
             results = workings.write(line, [cells] * len(lives))
             shown = (*(each.value for each in results), results[-1].raw)
             formulas = [result(refused=OFF_SCALE) for result in shown]
-            sheet.write_row(line, formulas, PLOTTED, 1)
+            sheet.write_row(line, formulas, CURVE_POINT, 1)
         x, *ys = (sheet.column(column, top + 1, len(values)) for column in range(5))
         looks = zip(
             (*RELATIONS, ""), ys, ("points", "rings", "points", "dashed"), (2, 6, 3, 3), strict=True
