@@ -94,8 +94,9 @@ class Outline:
         if isinstance(step.expression, Number):
             return self._number(step, step.expression.value)
         # A paper's steps stay as it prints them, and a black box has too many constants to list.
+        is_hinge = isinstance(step.expression, Call) and step.expression.op == "max"
         stays_whole = self.model.provenance.citation or self.model.tables
-        if stays_whole and self._count(step.expression) > 1:
+        if stays_whole and not (is_hinge and self._count(step.expression) == 1):
             return Line(step, True)
         return self._line(step)
 
