@@ -16,33 +16,34 @@ from plainfit.sheets.engine.charts import native_chart
 from plainfit.version import __version__
 
 _A4 = 9
-_ARRAY = "\x00"  # marks a formula that is to be stored as an array formula
 _MAX_ROW_HEIGHT = 409
 _POINTS_A_CHARACTER, _LEAST_SHRINKING = 5.5, 0.8
 _MAX_LIST = 255  # characters in a drop-down list
 
 
 class _Worksheet(Worksheet):  # type: ignore[misc]
-    def write_verbatim(self, row: int, column: int, formula: str, look: Any, value: Any) -> None:
+    def write_verbatim(self, row: int, column: int, cell: Cell, look: Any) -> None:
         # write_formula searches for new functions to add prefixes to: slowly, and inside text too.
         self._check_dimensions(row, column)
-        self.table[row][column] = CellFormulaTuple(formula, look, value)
+        self.table[row][column] = CellFormulaTuple(cell, look, cell.value)
 
-    def _xml_formula_element(self, formula: str, result: Any, attributes: Any) -> None:
+    def _xml_formula_element(self, cell: Any, result: Any, attributes: Any) -> None:
+        formula = cell.formula.text
         # Without its type, a result of "" is read as a missing value.
         typed = [*attributes, ("t", "str")] if result == "" else attributes
-        if not formula.startswith(_ARRAY):
+        # Unless it is an array, IronCalc reads SUMPRODUCT(EXP(-POWER(range,2))) as its first term.
+        if "SUMPRODUCT(" not in formula or cell.span > 1:
             super()._xml_formula_element(formula, result, typed)
             return
         self._xml_start_tag("c", typed)
-        self._write_cell_array_formula(formula.removeprefix(_ARRAY), dict(attributes)["r"])
+        self._write_cell_array_formula(formula, dict(attributes)["r"])
         self._write_cell_value(result)
         self._xml_end_tag("c")
 
 
 class _Workbook(Workbook):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, book: Book) -> None:
-        super().__init__(file, {"in_memory": True})
+        super().__init__(file)  # not in memory, where a large site's XML takes a gigabyte
         self.book = book
         self.known_formats: dict[object, Any] = {}
 
@@ -85,11 +86,7 @@ def _write(worksheet: Any, row: int, column: int, cell: Cell, look: Any) -> None
     if cell.span > 1:
         worksheet.merge_range(row, column, row, column + cell.span - 1, "", look)
     if cell.formula:
-        # Otherwise IronCalc reads SUMPRODUCT(EXP(-POWER(range,2))) as the first row's term alone.
-        is_array = "SUMPRODUCT(" in cell.formula.text and cell.span == 1
-        worksheet.write_verbatim(
-            row, column, _ARRAY * is_array + cell.formula.text, look, cell.value
-        )
+        worksheet.write_verbatim(row, column, cell, look)
     elif cell.value is None:
         worksheet.write_blank(row, column, None, look)
     elif isinstance(cell.value, str):
