@@ -8,7 +8,7 @@ from plainfit.expression import Floats, Node, evaluate, parse, size, substitute
 from plainfit.measures.scores import score
 
 # Over a narrow range the scale hardly matters, and an exact law is best left as it is.
-_LEAST_RANGE, _LEAST_ERROR = 4.0, 0.008
+_LEAST_RANGE, _LEAST_ERROR = 3.0, 0.008
 _FEWEST_TO_JUDGE, _LEAST_EVIDENCE, _MOST_LEFT = 16, 2.5, 0.4
 
 

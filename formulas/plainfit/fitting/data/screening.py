@@ -10,7 +10,7 @@ from plainfit.fitting.compiling import one_thread
 from plainfit.fitting.data.dataset import FEWEST_ROWS, Dataset
 from plainfit.fitting.data.repeats import check_spans
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.data.smoother import robust_sd
+from plainfit.fitting.data.smoother import Smoother, robust_sd
 from plainfit.fitting.data.suspects import Scatter, stray_inputs, suspect_inputs, suspect_targets
 from plainfit.measures import LOG, PLAIN
 from plainfit.options import option
@@ -19,6 +19,7 @@ _BLOCKS = 5
 _FEWEST_IN_SEQUENCE = 25
 _DRIFTING, _LINGERING = 0.7, 0.3  # correlations with the row before: of values, and of errors
 _EXACT = 0.03  # an error below this share of the target's spread is the smoother's own
+_CLEARLY, _HARDLY = 1.15, 1.25
 _CHANCE = 0.002
 _SUSPECTS_SHOWN = 20
 
@@ -40,11 +41,26 @@ def screened(dataset: Dataset, *, choose_scale: bool, keep_suspects: bool = Fals
     sound &= scatter.dataset.measured
     if not LOG.suits(scatter.dataset.y[sound], scatter.expected[sound]):
         return dataset
+    if _plain_is_better(scatter.dataset.take(sound)):
+        return dataset
     notice = (
         f"The errors grow in proportion to {dataset.output.title}, so its log10 is fitted and "
         f"scored. {option('log_target', False)} forbids that."
     )
     return replace(dataset, target=LOG, notices=(*dataset.notices, notice))
+
+
+def _plain_is_better(dataset: Dataset) -> bool:
+    """Whether the plain scale is clearly more accurate, and hardly worse for the small values.
+
+    So it is for a straight line, which bends on the log scale and then overshoots at its far end.
+    """
+    y, smoother = dataset.y, Smoother.of(dataset.design, dataset.y)
+    with one_thread():
+        plain, log = (t.restored(smoother.robust(t.scaled(y), dataset.sides)) for t in (PLAIN, LOG))
+    fits = np.maximum(plain, y.min() / 2), log
+    errors, ratios = ([np.mean(t.loss(y, fit)) ** 0.5 for fit in fits] for t in (PLAIN, LOG))
+    return bool(errors[1] > _CLEARLY * errors[0] and ratios[0] < _HARDLY * ratios[1])
 
 
 def describe_suspects(dataset: Dataset) -> list[str]:
