@@ -8,8 +8,9 @@ import pytest
 from plainfit.errors import EquationError, PlainfitError
 from plainfit.expression import Number, evaluate, parse, to_text
 from plainfit.notation.equations import typed_model
+from plainfit.notation.excel.values import Cells
 from plainfit.notation.lines import parse_lines
-from plainfit.notation.spreadsheet import Cells, parse_excel
+from plainfit.notation.spreadsheet import parse_excel
 from plainfit.printing.excel import cell_formula
 from trees import NAMES, random_tree
 
@@ -93,7 +94,7 @@ def test_e_is_an_input_where_it_has_a_range():
         ("x = 2", "both a range"),
         ("", "empty"),
         ("__import__('os').system('true')", "Expected"),
-        ("=VLOOKUP(x,y,2)", "VLOOKUP is not a supported function"),
+        ("=INDIRECT(x)", "INDIRECT is not a supported function"),
         ("=IF(0<x<1,1,2)", "AND"),
         ('=x+"1"', "text"),
         ("=2x", "operator"),

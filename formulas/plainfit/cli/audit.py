@@ -1,12 +1,13 @@
 """plainfit audit"""
 
 import textwrap
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, cast
 
 import typer
 
-from plainfit.assessment.audit import Audit
+from plainfit.assessment.audit import Audit, Case, Finding
 from plainfit.assessment.audit.findings import TITLES, short
 from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, option, reads_table
@@ -16,9 +17,11 @@ from plainfit.model.parts import Range
 from plainfit.notation.paper import LogBase
 from plainfit.printing.summary import step_text
 from plainfit.tables import ReadOptions
-from plainfit.workflows.audit import audit
+from plainfit.workflows.audit import audit, slips
+from plainfit.workflows.load import is_users_workbook
 
 _WIDTH, _MARGIN = 100, 15
+_MOST_STEPS, _LONGEST_STEP = 80, 2_000
 
 
 Source = Annotated[
@@ -32,7 +35,18 @@ Equation = Annotated[
     ),
 ]
 CellName = Annotated[str | None, option("--cell", "SHEET!A1", "A formula in your own workbook.")]
-Ranges = Annotated[list[str] | None, option("--range", "x=LO:HI", "An input's range. Repeatable.")]
+Ranges = Annotated[
+    list[str] | None,
+    option(
+        "--range", "x=LO:HI", "An input's range, or its words, as in soil=sand,clay. Repeatable."
+    ),
+]
+Against = Annotated[
+    list[str] | None,
+    option(
+        "--against", "MODEL|TEXT", "A model or an equation to compare with. Repeat for more lines."
+    ),
+]
 Rising = Annotated[list[str] | None, option("--increasing", "x", "The result should rise with x.")]
 Falling = Annotated[list[str] | None, option("--decreasing", "x", "It should fall with x.")]
 Plausible = Annotated[
@@ -54,6 +68,7 @@ def command(
     equation: Equation = None,
     cell: CellName = None,
     ranges: Ranges = None,
+    against: Against = None,
     increasing: Rising = None,
     decreasing: Falling = None,
     output_range: Plausible = None,
@@ -70,13 +85,32 @@ def command(
     *,
     options: ReadOptions,
 ) -> None:
-    """Find where an equation is undefined, implausible, against the physics or badly rounded."""
+    """Find where an equation is undefined, implausible, against the physics or badly rounded.
+
+    Given your own workbook alone, find the usual slips in its formulas.
+    """
+    asked = (
+        equation,
+        cell,
+        ranges,
+        against,
+        increasing,
+        decreasing,
+        output_range,
+        data,
+        output,
+        save,
+    )
+    if model and not any(asked) and is_users_workbook(model):
+        _report_slips(model, as_json=as_json, strict=strict)
+        return
     with progress():
         result = audit(
             model,
             equation="\n".join(equation) if equation else None,
             cell=cell,
             ranges=_ranges(ranges or []),
+            against="\n".join(against) if against else None,
             increasing=increasing or (),
             decreasing=decreasing or (),
             output_range=None if output_range is None else _ends(output_range, "--output-range"),
@@ -93,7 +127,7 @@ def command(
     if as_json:
         print_json(result.as_dict())
     else:
-        _print_report(result, typed=bool(equation))
+        _print_report(result, typed=bool(equation or cell))
     notice(*(f"Wrote {path}" for path in (output, save) if path))
     if strict and result.findings:
         raise typer.Exit(1)
@@ -109,15 +143,16 @@ def _ends(text: str, option: str) -> Range:
     return low, high
 
 
-def _ranges(texts: list[str]) -> dict[str, Range]:
-    ranges = {}
+def _ranges(texts: list[str]) -> dict[str, Range | list[str]]:
+    ranges: dict[str, Range | list[str]] = {}
     for text in texts:
         name, _, ends = (part.strip() for part in text.rpartition("="))
         if not name:
             raise OptionError(f"--range takes a name and its ends, like x=0:10, not {text}.")
         if name in ranges:
             raise OptionError(f"{name} has been given two ranges.")
-        ranges[name] = _ends(ends, f"--range {name}=")
+        words = [word.strip() for word in ends.split(",")] if ":" not in ends else []
+        ranges[name] = words if words[1:] else _ends(ends, f"--range {name}=")
     return ranges
 
 
@@ -126,15 +161,40 @@ def _print_line(label: str, words: str) -> None:
     print(label.ljust(_MARGIN) + ("\n" + " " * _MARGIN).join(lines))
 
 
-def _print_report(result: Audit, *, typed: bool) -> None:
-    count = len(result.findings)
-    print(f"{result.model.signature}: {count or 'no'} {'finding' if count == 1 else 'findings'}\n")
-    for finding in result.findings:
+def _report_slips(path: str, *, as_json: bool, strict: bool) -> None:
+    findings = slips(path)
+    note = (
+        "Only the layout of its formulas was checked. To audit a result, give --cell and --range."
+    )
+    if as_json:
+        print_json({"findings": [finding.as_dict() for finding in findings], "notes": [note]})
+    else:
+        _print_findings(Path(path).name, findings, lambda _: "")
+        _print_line("Note", note)
+    if strict and findings:
+        raise typer.Exit(1)
+
+
+def _print_findings(
+    title: str, findings: Sequence[Finding], describe: Callable[[Case], str]
+) -> None:
+    count = len(findings)
+    print(f"{title}: {count or 'no'} {'finding' if count == 1 else 'findings'}\n")
+    for finding in findings:
         _print_line(TITLES[finding.kind], finding.message)
-        _print_line("", f"Example: {result.describe(finding.example)}")
+        if example := describe(finding.example):
+            _print_line("", f"Example: {example}")
     print("\n" * bool(count), end="")
-    for index, step in enumerate(result.model.equation if typed else ()):
-        _print_line("" if index else "Read as", step_text(step))
+
+
+def _print_report(result: Audit, *, typed: bool) -> None:
+    _print_findings(result.model.signature, result.findings, result.describe)
+    steps = result.model.equation if typed else []
+    for index, step in enumerate(steps[:_MOST_STEPS]):
+        shown = textwrap.shorten(step_text(step), _LONGEST_STEP, placeholder=" …")
+        _print_line("" if index else "Read as", f"{shown}    {step.meaning}")
+    if steps[_MOST_STEPS:]:
+        _print_line("", f"... and {len(steps) - _MOST_STEPS:,} more steps, which --json lists.")
     for label, words in result.summary():
         _print_line(label, words)
     if result.sensitivity:

@@ -69,9 +69,9 @@ def _bounds(node: Node, boxes: Boxes) -> Bounds:
             other = _bounds(if_false, _given_that(test, False, boxes))
             return _choose(_bounds(test, boxes), taken, other)
         case Call("iferror", (tried, other)):
-            value = _bounds(tried, boxes)
-            fails = _truth(np.isnan(value.low), value.doubt | np.isnan(value.low))
-            return _choose(fails, _bounds(other, boxes), value._replace(doubt=np.False_))
+            first = _bounds(tried, boxes)
+            fails = _truth(np.isnan(first.low), first.doubt | np.isnan(first.low))
+            return _choose(fails, _bounds(other, boxes), first._replace(doubt=np.False_))
         case Call("given", (argument,)):
             low, _, doubt = _bounds(argument, boxes)
             return Bounds(1.0 - (doubt | np.isnan(low)), 1.0 - np.isnan(low))

@@ -147,6 +147,9 @@ class RowSum(Node):
     body: Node
 
 
+UNDEFINED = Call("div", (Number(0), Number(0)))  # as a model writes #N/A
+
+
 def as_node(value: Node | float) -> Node:
     return value if isinstance(value, Node) else Number(float(value))
 

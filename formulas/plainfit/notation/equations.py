@@ -6,9 +6,10 @@ from plainfit.errors import EquationError, OptionError, suggestion
 from plainfit.expression import Node, Symbol, substitute, symbols_in
 from plainfit.expression.names import IDENTIFIER, distinct, symbol_for
 from plainfit.model import Input, Model, Output, Provenance, Step, steps_for
-from plainfit.notation.lines import parse_lines
+from plainfit.notation.excel.values import Blank, one_of
+from plainfit.notation.lines import left_sides, parse_lines
 from plainfit.notation.paper import LogBase, plain_name
-from plainfit.notation.spreadsheet import parse_excel
+from plainfit.notation.spreadsheet import excel_value, parse_excel
 from plainfit.options import option
 from plainfit.version import __version__
 
@@ -21,9 +22,19 @@ def readable_symbols(names: Sequence[str]) -> list[str]:
     return spelled if len(set(spelled)) == len(spelled) else distinct(spelled)
 
 
-def typed_model(text: str, inputs: Iterable[str], *, log: LogBase | None = None) -> Model:
-    """`inputs` are in argument order. Text that starts with = is read as Excel reads it."""
+def typed_model(
+    text: str,
+    inputs: Iterable[str],
+    *,
+    log: LogBase | None = None,
+    categories: Mapping[str, Sequence[str]] | None = None,
+) -> Model:
+    """`inputs` are in argument order. Text that starts with = is read as Excel reads it.
+
+    `categories` gives the words that each text input of such a formula can be.
+    """
     names = list(inputs)
+    words = [tuple((categories or {}).get(name, ())) for name in names]
     if log not in (None, "10", "e"):
         raise OptionError(f"log must be 10 or e, not {log}.")
     if text.lstrip().startswith("="):
@@ -32,7 +43,9 @@ def typed_model(text: str, inputs: Iterable[str], *, log: LogBase | None = None)
                 "In an Excel formula LOG is to base 10. Write LN for the natural one."
             )
         labels = [name.replace("$", "") for name in names]
-        lines = {distinct(["result"], labels)[0]: _excel_formula(text, labels)}
+        lines = {distinct(["result"], labels)[0]: _excel_formula(text, labels, words)}
+    elif any(words):
+        raise OptionError("Only a formula in Excel's notation, starting with =, has text inputs.")
     else:
         labels, lines = list(map(plain_name, names)), parse_lines(text, names, log=log)
     if len(set(labels)) < len(labels):
@@ -46,7 +59,10 @@ def typed_model(text: str, inputs: Iterable[str], *, log: LogBase | None = None)
     return Model(
         name=DEFAULT_NAME,
         description=f"A typed equation for {result}.",
-        inputs=tuple(Input(symbol=symbols[label], label=label) for label in labels),
+        inputs=tuple(
+            Input(symbol=symbols[label], label=label, categories=own)
+            for label, own in zip(labels, words, strict=True)
+        ),
         steps=tuple(steps_for(list(steps.values()), [symbols[result]])),
         output=Output(symbol=symbols[result], label=result),
         provenance=Provenance(
@@ -56,8 +72,29 @@ def typed_model(text: str, inputs: Iterable[str], *, log: LogBase | None = None)
     )
 
 
-def _excel_formula(text: str, inputs: Sequence[str]) -> Node:
-    by_case = {name.lower(): name for name in inputs}
+def names_in(text: str, known: Iterable[str], *, log: LogBase | None = None) -> list[str]:
+    """The names that an equation reads and does not define. `known` helps to tell them apart."""
+    if text.lstrip().startswith("="):
+        names: dict[str, str] = {}
+
+        def note(reference: str) -> Node:
+            names.setdefault((name := reference.replace("$", "")).lower(), name)
+            return Blank()
+
+        excel_value(text, note)
+        return list(names.values())
+    defined = left_sides(text)
+    own = [name for name in known if plain_name(name) not in defined and name in text]
+    lines = parse_lines(text, [name for name in own if " " not in name], log=log)
+    read = dict.fromkeys(name for node in lines.values() for name in symbols_in(node))
+    return [name for name in read if name not in lines]
+
+
+def _excel_formula(text: str, inputs: Sequence[str], words: Sequence[Sequence[str]]) -> Node:
+    by_case = {
+        name.lower(): one_of(name, own) if own else Symbol(name)
+        for name, own in zip(inputs, words, strict=True)
+    }
     if len(by_case) < len(inputs):
         raise OptionError("Excel ignores case, so two of these ranges are for the same name.")
 
@@ -68,7 +105,7 @@ def _excel_formula(text: str, inputs: Sequence[str]) -> Node:
                 f"with {option('cell')}."
             )
         name = reference.replace("$", "")
-        return Symbol(by_case.get(name.lower(), name))
+        return by_case.get(name.lower(), Symbol(name))
 
     return parse_excel(text, resolve)
 

@@ -51,6 +51,11 @@ def parse_lines(
     return in_order({name: parser.read(right) for name, right in quantities.items()})
 
 
+def left_sides(text: str) -> set[str]:
+    """The names of what the lines give."""
+    return {_left_side(left) for left, _ in _statements(paper_tokens(text, ())) if left}
+
+
 def in_order(expressions: Mapping[str, Node]) -> dict[str, Node]:
     """The same expressions, each after those that it reads."""
     reads = {

@@ -1,30 +1,29 @@
 """A formula as Excel reads it: -2^2 is 4, 2^3^2 is 64, and LOG is to base 10."""
 
+import inspect
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Protocol
 
 from plainfit.errors import EquationError
-from plainfit.expression.nodes import (
-    Call,
-    Node,
-    Number,
-    Symbol,
-    Text,
-    add,
-    call,
-    children,
-    multiply,
-    negate,
-    size,
-    walk,
-    with_children,
+from plainfit.expression.nodes import UNDEFINED, Node, Symbol, Text, negate, size
+from plainfit.expression.parse import (
+    COMPARISON_OF,
+    NUMBER,
+    Token,
+    check_count,
+    check_depth,
+    tokens_of,
 )
-from plainfit.expression.parse import COMPARISON_OF, NUMBER, check_count, check_depth, tokens_of
+from plainfit.notation.excel import lookups
+from plainfit.notation.excel.functions import FUNCTIONS
+from plainfit.notation.excel.values import Blank, Cells, compare, is_truth, numeric
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, TypedParser
 
+_COLUMN = r"\[(?:[^\[\]']|'.)*\]"  # of a table; ' escapes the character after it
 TOKEN = re.compile(
     rf"""(?P<number>{NUMBER})
+    |(?P<table>[^\W\d][\w.]{{0,255}}(?:{_COLUMN}|\[@?(?:{_COLUMN}[,:\ ]*){{1,5}}\]))
     |(?P<name>(?:'(?:[^']|''){{1,62}}'!|[\w.]{{1,31}}!)?[\w$\\][\w$.]*(?::[\w$]+)?)
     |(?P<text>"(?:[^"]|"")*")
     |(?P<sign><=|>=|<>|\#[A-Z/0]+[!?]?|\S)""",
@@ -32,57 +31,60 @@ TOKEN = re.compile(
 )
 FILE_PREFIX = re.compile(r"_xl(?:fn|pm|op|ws)\.", re.IGNORECASE)
 _COMPARISONS = COMPARISON_OF | {"=": "eq", "<>": "ne"}
-_TAKE_RANGES = frozenset({"sum", "product", "average", "sumsq", "max", "min", "and", "or"})
-_NO_NUMBER = Number(0) / 0
 
 
-@dataclass(frozen=True)
-class Cells(Node):
-    """A range, row by row. A blank cell is None."""
+class Source(Protocol):
+    """The workbook around a formula."""
 
-    items: tuple[Node | None, ...]
-    width: int = 1
+    def function(self, name: str) -> str | None:
+        """The formula of a defined name."""
+
+    def offset(self, reference: str, down: int, across: int, shape: list[int | None]) -> Node:
+        """What OFFSET finds. `shape` is its height and width, where they are given."""
 
 
 def parse_excel(formula: str, resolve: Callable[[str], Node] = Symbol) -> Node:
-    """`resolve` says what each reference or name stands for: a node, Cells or Text."""
+    """`resolve` says what each reference or name stands for."""
+    return numeric(excel_value(formula, resolve), [], may_be_words=False)
+
+
+def excel_value(formula: str, resolve: Callable[[str], Node], source: Source | None = None) -> Node:
+    """What the formula gives, which may be words or a range: see `excel.values`."""
+    return _ExcelParser(resolve, source).read(_tokens(formula))
+
+
+def _tokens(formula: str) -> list[Token]:
     tokens = tokens_of(formula, TOKEN, MAX_TYPED_LENGTH)
-    node = _ExcelParser(resolve).read(tokens[1:] if tokens and tokens[0].text == "=" else tokens)
-    for part in walk(node):
-        if isinstance(part, Cells):
-            raise EquationError("A range of cells is used where one number is needed.")
-        if isinstance(part, Text):
-            raise EquationError(f"The text '{part.value[:40]}' is used where a number is needed.")
-    return node
+    return tokens[1:] if tokens and tokens[0].text == "=" else tokens
 
 
 class _ExcelParser(TypedParser):
-    functions = (
-        COMMON_FUNCTIONS | _TAKE_RANGES | {"log", "ifs", "let", "na", "sumproduct", "true", "false"}
-    )
+    functions = COMMON_FUNCTIONS | {*FUNCTIONS, "let", "offset"}
 
-    def __init__(self, resolve: Callable[[str], Node]) -> None:
+    def __init__(self, resolve: Callable[[str], Node], source: Source | None) -> None:
         super().__init__()
-        self.resolve = resolve
-        self.bound: dict[str, Node] = {}  # by LET
+        self.resolve, self.source = resolve, source
+        self.bound: dict[str, Node] = {}  # by LET and LAMBDA
 
     def comparison(self) -> Node:
-        node = self.sum()
+        node = self.joined()
         while sign := self.take(*_COMPARISONS):
-            op, right = _COMPARISONS[sign], self.sum()
-            if isinstance(node, Text) and isinstance(right, Text) and op in ("eq", "ne"):
-                node = Number(float((node.value.lower() == right.value.lower()) == (op == "eq")))
-            elif Text("") in (node, right) and op in ("eq", "ne"):  # as in IF(B2="","",2*B2)
-                node = call("not", float(op == "eq"))
-            elif _is_truth(node) != _is_truth(right):
-                raise EquationError(
-                    "The formula compares TRUE or FALSE with a number, as 0<x<1 does. Excel does "
-                    "not read that as a range: write AND(0<x, x<1)."
-                )
-            else:
-                node = call(op, node, right)
-                check_depth(node)
+            right = self.joined()
+            match (node, right):
+                case (Symbol(name), Text(words)) | (Text(words), Symbol(name)) if words:
+                    raise EquationError(
+                        f"{name} is compared with the text '{words[:40]}'. In place of a range, "
+                        f"list the words that it can be, like {words[:40]},other."
+                    )
+            node = compare(_COMPARISONS[sign], node, right)
+            check_depth(node)
         return node
+
+    def joined(self) -> Node:
+        parts = [self.sum()]
+        while self.take("&"):
+            parts.append(self.sum())
+        return self.called("CONCATENATE", parts) if parts[1:] else parts[0]
 
     def signed(self) -> Node:
         self.descend()
@@ -102,8 +104,8 @@ class _ExcelParser(TypedParser):
     def percentage(self, minuses: int, node: Node) -> Node:
         if minuses % 2:
             node = negate(node)
-        elif minuses and _is_truth(node):  # --(x>0) makes a number of it
-            node = call("if", node, 1, 0)
+        elif minuses and is_truth(node):  # --(x>0) makes a number of it
+            node = 1 * node
         while self.take("%"):
             node = node / 100
             check_depth(node)
@@ -113,25 +115,80 @@ class _ExcelParser(TypedParser):
         kind, text, _ = self.tokens[-1]
         if kind == "text":
             return Text(self.tokens.pop().text[1:-1].replace('""', '"'))
-        if text == "[" or (kind == "name" and self.tokens[-2].text == "["):
-            raise EquationError("References to tables and to other workbooks are not supported.")
-        if kind != "name":
+        if self.take("#N/A"):
+            return UNDEFINED
+        if self.take("{"):
+            return self.array()
+        if text == "[" or text.startswith("'[") or text == "#REF!":
+            raise EquationError("It refers to another workbook, or to a cell that was deleted.")
+        if kind not in ("name", "table"):
             return super().atom()
-        name = FILE_PREFIX.sub("", self.name())
+        name = FILE_PREFIX.sub("", self.tokens.pop().text)
         if self.take("("):
-            self.supported(name, name.lower())
-            return self.let() if name.lower() == "let" else self.called(name, self.arguments())
+            return self.function(name)
         if name.lower() in ("true", "false"):
             return self.called(name, [])
         node = self.bound.get(name.lower()) or self.resolve(name)
         self.spend(len(node.items) if isinstance(node, Cells) else size(node) - 1)
         return node
 
+    def array(self) -> Node:
+        rows = [[self.signed()]]
+        while sign := self.take(",", ";"):
+            rows += [[]] if sign == ";" else []
+            rows[-1].append(self.signed())
+        self.expect("}")
+        if len(set(map(len, rows))) > 1:
+            raise EquationError("The rows between { and } differ in length.")
+        return Cells(tuple(item for row in rows for item in row), len(rows[0]))
+
+    def arguments(self, closing: str = ")") -> list[Node]:
+        args: list[Node] = []
+        while not self.take(closing):
+            if args and not self.take(","):
+                raise self.unexpected(f"',' or '{closing}'")
+            args.append(Blank() if self.tokens[-1].text in (",", closing) else self.comparison())
+        return args
+
+    def function(self, name: str) -> Node:
+        op = name.lower()
+        if op not in self.functions and self.source and (formula := self.source.function(name)):
+            return self.named(name, formula, self.arguments())
+        self.supported(name, op)
+        if op in ("let", "offset"):
+            return self.let() if op == "let" else self.offset()
+        args = self.arguments()
+        if op == "index" and args and self.take(":"):
+            if self.name().lower() != "index" or not self.take("("):
+                raise self.unexpected("INDEX after INDEX(...):")
+            return lookups.between(args, self.arguments() or [Blank()])
+        return self.called(name, args)
+
+    def called(self, name: str, args: list[Node]) -> Node:
+        if (function := FUNCTIONS.get(name.lower())) is None:
+            return self.apply(name, name.lower(), args)
+        try:
+            inspect.signature(function).bind(*args)
+        except TypeError as error:
+            raise EquationError(f"{name} cannot take {len(args)} arguments.") from error
+        node = function(*args)
+        self.spend(max(0, size(node) - sum(map(size, args))))
+        check_depth(node)
+        return node
+
+    def parameter(self) -> str | None:
+        """The next name that LET or LAMBDA declares, if one comes before their calculation."""
+        is_optional = self.take("[")
+        if not is_optional and (self.tokens[-1].kind != "name" or self.tokens[-2].text != ","):
+            return None
+        name = FILE_PREFIX.sub("", self.name()).lower()
+        for sign in "]," if is_optional else ",":
+            self.expect(sign)
+        return name
+
     def let(self) -> Node:
         outer = dict(self.bound)
-        while self.tokens[-1].kind == "name" and self.tokens[-2].text == ",":
-            name = FILE_PREFIX.sub("", self.name()).lower()
-            self.expect(",")
+        while name := self.parameter():
             self.bound[name] = value = self.comparison()
             check_depth(value)
             self.expect(",")
@@ -140,85 +197,34 @@ class _ExcelParser(TypedParser):
         self.bound = outer
         return node
 
-    def called(self, name: str, args: list[Node]) -> Node:
-        op = name.lower()
-        match op, args:
-            case "true" | "false", []:
-                return call("not", float(op == "false"))
-            case "na", []:
-                return _NO_NUMBER
-            case "true" | "false" | "na", _:
-                check_count(name, args, 0, 0)
-            case "log", [value]:
-                return call("log10", value)
-            case "if", [test, value]:
-                return _choice(test, value, Number(0))
-            case "if", [test, value, otherwise]:
-                return _choice(test, value, otherwise)
-            case "ifs", _:
-                check_count(name, args, max(2, len(args) + len(args) % 2), 2 * self.deepest)
-                node = _NO_NUMBER
-                for test, value in zip(args[-2::-2], args[::-2], strict=True):
-                    node = _choice(test, value, node)
-                return node
-            case "sumproduct", _:
-                return self.sum_of_products(args)
-            case _ if op in _TAKE_RANGES:
-                return self.gathered(name, _numbers_in(args, truths=op in ("and", "or")))
-        return self.apply(name, op, args)
+    def named(self, name: str, formula: str, args: list[Node]) -> Node:
+        """A named LAMBDA, written out."""
+        outer = self.tokens, self.bound
+        self.tokens = [Token("end", "", 0), *reversed(_tokens(formula))]
+        self.spend(len(self.tokens))
+        if FILE_PREFIX.sub("", self.tokens.pop().text).lower() != "lambda" or not self.take("("):
+            raise EquationError(f"{name} is called, but it is not a LAMBDA.")
+        parameters = list(iter(self.parameter, None))
+        check_count(name, args, len(parameters) - formula.count("_xlop."), len(parameters))
+        self.bound = dict.fromkeys(parameters, Blank()) | dict(zip(parameters, args, strict=False))
+        node = self.comparison()
+        self.expect(")")
+        self.expect("")
+        self.tokens, self.bound = outer
+        return node
 
-    def gathered(self, name: str, numbers: list[Node]) -> Node:
-        if not numbers:
-            raise EquationError(f"{name} is given no numbers.")
-        match name.lower():
-            case "sum":
-                return add(*numbers)
-            case "product":
-                return multiply(*numbers)
-            case "average":
-                return add(*numbers) / len(numbers)
-            case "sumsq":
-                return add(*(number**2 for number in numbers))
-        return Call(name.lower(), tuple(numbers))
+    def offset(self) -> Node:
+        source, start = self.source, self.tokens[-1]
+        if not source or start.kind not in ("name", "table") or self.tokens[-2].text != ",":
+            raise EquationError("OFFSET is read only from a cell or a range of a workbook.")
+        del self.tokens[-2:]
+        args = self.arguments()
+        check_count("OFFSET", [Blank(), *args], 3, 5)
+        shape = [
+            None if n == Blank() else lookups.setting(n) for n in (*args, Blank(), Blank())[2:4]
+        ]
 
-    def sum_of_products(self, args: list[Node]) -> Node:
-        check_count("SUMPRODUCT", args, 1, 255)
-        ranges = [part for node in args for part in walk(node) if isinstance(part, Cells)]
-        shapes = {(len(cells.items), cells.width) for cells in ranges} or {(1, 1)}
-        parts = [part for node in args for part in walk(node) if isinstance(part, Call)]
-        # Inside SUMPRODUCT, Excel's own answer for these depends on its version.
-        collapses = any(p.op == "if" and any(isinstance(q, Cells) for q in walk(p)) for p in parts)
-        if len(shapes) > 1 or collapses:
-            raise EquationError("SUMPRODUCT needs ranges of one shape, with no IF around them.")
-        ((count, _),) = shapes
-        self.spend((count - 1) * sum(map(size, args)))
-        return add(*(multiply(*(_element(a, index) for a in args)) for index in range(count)))
+        def in_row(down: int) -> Node:
+            return lookups.by_offset(args[1], lambda n: source.offset(start.text, down, n, shape))
 
-
-def _is_truth(node: Node) -> bool:
-    return isinstance(node, Call) and node.op in (*_COMPARISONS.values(), "and", "or", "not")
-
-
-def _choice(test: Node, *branches: Node) -> Node:
-    """A branch that gives words, such as "too deep", gives no number."""
-    return call("if", test, *(_NO_NUMBER if isinstance(b, Text) else b for b in branches))
-
-
-def _numbers_in(args: Sequence[Node], *, truths: bool) -> list[Node]:
-    """The arguments with their ranges spread out, less the cells that Excel passes over."""
-    numbers: list[Node] = []
-    for node in args:
-        if isinstance(node, Cells):
-            filled = (item for item in node.items if item and not isinstance(item, Text))
-            numbers += [item for item in filled if truths or not _is_truth(item)]
-        elif any(isinstance(part, Cells) for part in walk(node)):
-            raise EquationError("Arithmetic on whole ranges is supported only in SUMPRODUCT.")
-        else:
-            numbers.append(node)
-    return numbers
-
-
-def _element(node: Node, index: int) -> Node:
-    if isinstance(node, Cells):
-        return node.items[index] or Number(0)
-    return with_children(node, [_element(child, index) for child in children(node)])
+        return lookups.by_offset(args[0], in_row)

@@ -2,236 +2,297 @@
 
 import math
 import re
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from openpyxl.cell.read_only import EMPTY_CELL
-from openpyxl.utils import get_column_letter, range_boundaries
+import numpy as np
 
-from plainfit.archive import open_workbook
-from plainfit.errors import EquationError, OptionError, suggestion
-from plainfit.expression import Node, Number, Symbol, Text, call, format_number, substitute
+from plainfit.errors import EquationError, OptionError, listed
+from plainfit.expression import Node, Number, Symbol, Text, format_number, substitute, symbols_in
+from plainfit.expression.nodes import UNDEFINED
 from plainfit.model import Input, Model, Output, Provenance, Step
 from plainfit.model.consistency import MAX_STEPS
 from plainfit.notation.equations import DEFAULT_NAME, readable_symbols
+from plainfit.notation.excel.values import (
+    Blank,
+    Cells,
+    Unreadable,
+    UnreadableCell,
+    held,
+    numeric,
+    one_of,
+    truth,
+)
+from plainfit.notation.grid import ADDRESS, Block, Formula, Grid, Place
 from plainfit.notation.lines import in_order
-from plainfit.notation.spreadsheet import Cells, parse_excel
+from plainfit.notation.spreadsheet import excel_value
 from plainfit.options import option
-from plainfit.tables.cells import filled_cells
-from plainfit.units.headings import loose_key
+from plainfit.units.headings import loose_key, split_heading
 from plainfit.version import __version__
 
-_ADDRESS = re.compile(r"[A-Z]{1,3}[1-9][0-9]{0,6}(:[A-Z]{1,3}[1-9][0-9]{0,6})?", re.IGNORECASE)
+_MOST_OTHER_CELLS = 300
 _MOST_NAMES = 8  # a name for a name for a name ...
+# The symbol that ends "Footing width, B" or "Friction angle φ'", or that starts "B = width".
+_SYMBOL_IN_LABEL = re.compile(r".*, ?(\S{1,12})|(\S{1,12}) ?= .*|.* ([A-Zα-ω]\S?\S?|\S*_\S*)")
 
 
-class Place(NamedTuple):
-    sheet: str
-    row: int
-    column: int
+@dataclass(frozen=True)
+class CellModel:
+    """`places` gives the cell of each input and step, and `names` all that the sheet calls it."""
 
-    @property
-    def address(self) -> str:
-        return f"{get_column_letter(self.column)}{self.row}"
+    model: Model
+    notes: list[str]
+    places: dict[str, Place]
+    names: dict[str, list[str]]
+    sheets: set[str]  # that were read
+    steps: tuple[Step, ...]  # the model's, among any others of its sheet that were asked for
 
-    def __str__(self) -> str:
-        return f"{self.sheet}!{self.address}"
+
+class _Needs(Exception):
+    """A formula waits for these cells. A long chain of them would overflow Python's stack."""
+
+    def __init__(self, places: list[Place]) -> None:
+        self.places = places
 
 
 def _key(name: str) -> str:
     return loose_key(name).replace("'", "")  # a sheet's name may be quoted or not
 
 
-def cell_model(path: str, cell: str, inputs: Iterable[str]) -> tuple[Model, list[str]]:
-    """The model of a cell, and notes on how it was read."""
-    with open_workbook(path, formulas=True) as formulas:
-        precedents = _Precedents(formulas, cell, inputs)
-        model = precedents.model(Path(path).name)
-    with open_workbook(path) as values:
-        warning = precedents.disagreement(model, values)
-    return model, [*model.provenance.notes, *filter(None, [warning])]
+def cell_model(
+    grid: Grid, cell: str, inputs: Mapping[str, Sequence[str]], *, whole_sheet: bool = False
+) -> CellModel:
+    """The cells that `inputs` name vary, each among its words if it has any; the rest are fixed.
+
+    An input is named by its address, its defined name or its label. With `whole_sheet`, the
+    cells around it are read too, since a formula may have been meant to use one of them.
+    """
+    precedents = _Precedents(grid, target := _target(grid, cell), inputs)
+    precedents.follow([target])
+    sheets = {place.sheet for place in precedents.contents}
+    others = [p for p in grid.cells if whole_sheet and p.sheet == target.sheet]
+    others = sorted(others, key=lambda place: abs(place.row - target.row))[:_MOST_OTHER_CELLS]
+    precedents.follow([place for place in others if precedents.known(place) is None])
+    return precedents.model(sheets, others)
+
+
+def _target(grid: Grid, cell: str) -> Place:
+    titles = list(grid.sheets.values())
+    if "!" not in cell and ADDRESS.fullmatch(cell.replace("$", "")) and titles[1:]:
+        raise OptionError(
+            f"Say which sheet {cell} is on, as in Sheet!{cell}. There are: {', '.join(titles)}."
+        )
+    block = grid.block(cell, Place(titles[0], 1, 1))
+    if block is None or block != Block(block.first):
+        raise OptionError(f"{cell} is not one cell. Name it like Sheet1!C10.")
+    if not isinstance(grid.cells.get(block.first), Formula):
+        raise OptionError(f"{block.first} holds no formula.")
+    return block.first
+
+
+def _names(grid: Grid, place: Place) -> list[str]:
+    """Its labels, with and without their units, after any symbol that one of them includes."""
+    labels = grid.labels(place)
+    bare = [split_heading(label)[0] for label in labels]
+    within = (_SYMBOL_IN_LABEL.fullmatch(label) for label in bare[:1])
+    symbols = [found[found.lastindex or 0] for found in within if found]
+    return list(dict.fromkeys([*(s for s in symbols if s != place.address), *bare, *labels]))
 
 
 class _Precedents:
-    """`formulas` is an openpyxl workbook. Cells that `inputs` name vary; the rest are constants.
-
-    An input is named by its address, its defined name or the label beside it.
-    """
-
-    def __init__(self, formulas: Any, cell: str, inputs: Iterable[str]) -> None:
-        self.book = formulas
-        self.sheets = {sheet.title.lower(): sheet for sheet in formulas.worksheets}
-        self.cells: dict[str, dict[tuple[int, int], Any]] = {}
-        self.wanted = list(inputs)
+    def __init__(self, grid: Grid, target: Place, wanted: Mapping[str, Sequence[str]]) -> None:
+        self.grid, self.target, self.wanted = grid, target, wanted
         self.inputs: dict[str, Place] = {}  # by the user's name for it
-        self.expressions: dict[Place, Node] = {}
-        self.pending: dict[Place, None] = {}
-        self.names = self._names_of_cells()
-        self.target = self._target(cell)
-        self.pending[self.target] = None
-        while self.pending:
-            self._read(next(iter(self.pending)))
+        self.contents: dict[Place, Node] = {}  # as other formulas find them
+        self.steps: dict[Place, Node] = {}  # each after those that it reads
+        self.blanks: dict[Place, list[str]] = {}
+        self.open: dict[Place, None] = {}  # formulas that wait, the latest last
+        self.home = target
 
-    def _names_of_cells(self) -> dict[str, str]:
-        scopes = (self.book, *self.sheets.values())
-        defined = (pair for scope in scopes for pair in scope.defined_names.items())
-        return {_key(entry.attr_text or ""): name for name, entry in defined}
+    def follow(self, pending: list[Place]) -> None:
+        while pending:
+            if pending[-1] in self.contents:
+                pending.pop()
+                continue
+            self.home = pending[-1]
+            self.open[self.home] = None
+            try:
+                self.contents[self.home] = self._read(self.home)
+                del self.open[self.home]
+            except _Needs as needs:
+                pending += reversed(needs.places)
+            if len(self.steps) + len(self.open) > MAX_STEPS:
+                raise EquationError(f"The cell has more than {MAX_STEPS:,} precedents.")
 
-    def _target(self, cell: str) -> Place:
-        if "!" not in cell and _ADDRESS.fullmatch(cell.replace("$", "")) and len(self.sheets) > 1:
-            titles = ", ".join(sheet.title for sheet in self.sheets.values())
-            raise OptionError(
-                f"Say which sheet {cell} is on, as in Sheet!{cell}. There are: {titles}."
-            )
-        defined = self._defined(cell, "")
-        rows = self._places(defined or cell, next(iter(self.sheets)))
-        if rows is None or len(rows) * len(rows[0]) != 1:
-            raise OptionError(f"{cell} is not one cell. Name it like Sheet1!C10.")
-        if self._cell(rows[0][0]).data_type != "f":
-            raise OptionError(f"{rows[0][0]} holds no formula.")
-        return rows[0][0]
-
-    def _cell(self, place: Place) -> Any:
-        if place.sheet not in self.cells:
-            self.cells[place.sheet] = filled_cells(self.sheets[place.sheet.lower()])
-        return self.cells[place.sheet].get((place.row, place.column), EMPTY_CELL)
-
-    def _defined(self, name: str, sheet: str) -> str | None:
-        local = [self.sheets[sheet.lower()]] if sheet else []
-        entries = (pair for scope in (*local, self.book) for pair in scope.defined_names.items())
-        return next((e.attr_text for known, e in entries if known.lower() == name.lower()), None)
-
-    def _places(self, reference: str, home: str) -> list[list[Place]] | None:
-        sheet, _, address = reference.rpartition("!")
-        if not _ADDRESS.fullmatch(address := address.replace("$", "")):
-            return None
-        title = (sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet) or home
-        if title.lower() not in self.sheets:
-            known = (sheet.title for sheet in self.sheets.values())
-            raise OptionError(f"There is no sheet {title}.{suggestion(title, known)}")
-        left, top, right, bottom = range_boundaries(address.upper())
-        if not 0 < (right - left + 1) * (bottom - top + 1) <= MAX_STEPS or bottom > 1 << 20:
-            raise EquationError(f"{reference} is not a range of at most {MAX_STEPS:,} cells.")
-        title = self.sheets[title.lower()].title
-        columns = range(left, right + 1)
-        return [[Place(title, row, column) for column in columns] for row in range(top, bottom + 1)]
-
-    def label(self, place: Place) -> str:
-        """Its defined name, else the text on its left or above it, else its address."""
-        if name := self.names.get(_key(str(place))):
-            return name
-        for row, column in ((place.row, place.column - 1), (place.row - 1, place.column)):
-            beside = self._cell(Place(place.sheet, row, column))
-            if beside.data_type == "s" and (text := beside.value.strip(" =:")):
-                return str(" ".join(text.split())[:60])
-        return place.address
-
-    def _is_input(self, place: Place) -> bool:
+    def _input(self, place: Place) -> Node | None:
         local = [place.address] if place.sheet == self.target.sheet else []
-        keys = {_key(name) for name in (str(place), self.label(place), *local)}
-        names = [name for name in self.wanted if _key(name) in keys and place != self.target]
-        if len(names) > 1:
-            raise OptionError(f"{' and '.join(names)} are the same cell.")
-        for name in names:
-            if (other := self.inputs.setdefault(name, place)) != place:
-                raise OptionError(f"{name} could be {other} or {place}. Give its address.")
-        return bool(names)
-
-    def _content(self, place: Place) -> Node | None:
-        if self._is_input(place):
-            return Symbol(str(place))
-        cell = self._cell(place)
-        if cell.value is None:
+        known = [str(place), *local, *(n for n in _names(self.grid, place) if n != place.address)]
+        # D and d are often two things, so a short name keeps its case.
+        keys = {_key(name) for name in known if len(name) > 2 or name == place.address}
+        names = [name for name in self.wanted if name in known or _key(name) in keys]
+        if not names or place == self.target:
             return None
-        if cell.data_type == "s":
-            return Text(cell.value)
-        if cell.data_type == "b":
-            return call("not", float(not cell.value))
-        if cell.data_type not in ("n", "f"):
-            raise EquationError(f"{place} holds {cell.value}, which is not a number.")
-        if place not in self.expressions:
-            self.pending[place] = None
-        if len(self.pending) + len(self.expressions) > MAX_STEPS:
-            raise EquationError(f"The cell has more than {MAX_STEPS:,} precedents.")
-        return Symbol(str(place))
+        if names[1:]:
+            raise OptionError(f"{' and '.join(names)} are the same cell.")
+        if (other := self.inputs.setdefault(names[0], place)) != place:
+            if self.target in self.contents:  # it only repeats the label, further down the sheet
+                return None
+            raise OptionError(f"{names[0]} could be {other} or {place}. Give its address.")
+        words = self.wanted[names[0]]
+        return one_of(str(place), words) if words else Symbol(str(place))
 
-    def _resolve(self, reference: str, home: str, depth: int = 0) -> Node:
-        if rows := self._places(reference, home):
-            if ":" in reference:
-                return Cells(tuple(self._content(p) for row in rows for p in row), len(rows[0]))
-            if (content := self._content(rows[0][0])) is None:
-                raise EquationError(f"{rows[0][0]} is blank. Fill it in, or give it a range.")
-            return content
-        meaning = self._defined(reference, home)
+    def _read(self, place: Place) -> Node:
+        content = self.grid.cells[place]
+        try:
+            if not isinstance(content, Formula):
+                value: Node = Number(content, format_number(abs(content)), str(place))
+            elif content.spills:
+                raise EquationError("Array formulas and data tables are not supported.")
+            else:
+                value = excel_value(content.text, self._resolve, self)
+                value = (
+                    value.items[0] if isinstance(value, Cells) and not value.items[1:] else value
+                )
+            self.steps[place] = numeric(value, self.blanks.setdefault(place, []))
+        except UnreadableCell as error:
+            return Unreadable(str(error))
+        except EquationError as error:
+            return Unreadable(f"In {place}: {error}")
+        return held(str(place), value)
+
+    def known(self, place: Place) -> Node | None:
+        """None for a cell that has yet to be read."""
+        if place in self.open:
+            circle = list(self.open)[list(self.open).index(place) :]
+            return Unreadable(
+                f"The calculation goes round in a circle: {listed(circle, 12, ' → ')}."
+            )
+        if found := self.contents.get(place) or self._input(place):
+            return found
+        match self.grid.cells.get(place):
+            case None:
+                return Blank(str(place))
+            case str(words):
+                return Text(words)
+            case bool(holds):
+                return truth(holds)
+            case Formula() | int() | float():
+                return None
+            case other:
+                return Unreadable(f"{place} holds {other}, which is not a number.")
+
+    def _cells(self, block: Block) -> Node:
+        if block.height * block.width > MAX_STEPS:
+            raise EquationError(f"The range from {block.first} has more than {MAX_STEPS:,} cells.")
+        found = {place: self.known(place) for place in block.places}
+        if unread := [place for place, node in found.items() if node is None]:
+            raise _Needs(unread)
+        items = tuple(filter(None, found.values()))
+        return Cells(items, block.width) if items[1:] else items[0]
+
+    def _resolve(self, reference: str, depth: int = 0) -> Node:
+        if block := self.grid.block(reference, self.home):
+            node = self._cells(block)
+            return Cells((node,)) if ":" in reference and not isinstance(node, Cells) else node
+        meaning = self.function(reference)
         if meaning is None or depth > _MOST_NAMES:
             raise EquationError(f"{reference} is not a cell, a block of cells or a name for one.")
-        if self._places(meaning, home):
-            return self._resolve(meaning, home)
-        return parse_excel(meaning, lambda inner: self._resolve(inner, home, depth + 1))
+        return excel_value(meaning, lambda inner: self._resolve(inner, depth + 1), self)
 
-    def _read(self, place: Place) -> None:
-        value = self._cell(place).value
-        if isinstance(value, int | float):
-            node: Node = Number(value, format_number(abs(value)))
-        else:
-            formula = str(getattr(value, "text", value))
-            try:
-                if ":" in getattr(value, "ref", ""):
-                    raise EquationError("Array formulas and data tables are not supported.")
-                node = parse_excel(formula, lambda name: self._resolve(name, place.sheet))
-            except EquationError as error:
-                raise EquationError(f"In {place}: {error}") from error
-        self.expressions[place] = node
-        del self.pending[place]
+    def function(self, name: str) -> str | None:
+        return self.grid.defined(name, self.home.sheet)
 
-    def _check_inputs(self) -> None:
+    def offset(self, reference: str, down: int, across: int, shape: list[int | None]) -> Node:
+        if (block := self.grid.block(reference, self.home)) is None:
+            raise EquationError(f"OFFSET cannot start from {reference}.")
+        first = block.first.moved(down, across)
+        height, width = (own if n is None else n for n, own in zip(shape, block[1:], strict=True))
+        exists = min(first.row, first.column, height, width) > 0
+        return self._cells(Block(first, height, width)) if exists else UNDEFINED
+
+    def _needed(self, wanted: Sequence[Place]) -> list[Place]:
+        """Their steps and those that they read, in the order of the sheet as far as they can be."""
+        needed = set(map(str, wanted))
+        for place, node in reversed(self.steps.items()):
+            needed.update(symbols_in(node) if str(place) in needed else ())
+        places = {str(place): place for place in sorted(self.steps) if str(place) in needed}
+        return [places[n] for n in in_order({n: self.steps[p] for n, p in places.items()})]
+
+    def _around(self, others: Sequence[Place]) -> list[Place]:
+        """The target last, after what it needs and those `others` that do not follow from it."""
+        later = {str(self.target)}
+        for place, node in self.steps.items():
+            later.update([str(place)] if later.intersection(symbols_in(node)) else ())
+        return [
+            *(p for p in self._needed([self.target, *others]) if str(p) not in later),
+            self.target,
+        ]
+
+    def _check_inputs(self, used: list[Place]) -> None:
         missing = [name for name in self.wanted if name not in self.inputs]
         if missing or not self.inputs:
-            numbers = [p for p, node in self.expressions.items() if self._cell(p).data_type == "n"]
-            listed = ", ".join(
-                f"{p} ({self.label(p)} = {self._cell(p).value})" for p in numbers[:20]
-            )
+            cells = self.grid.cells
+            typed = [place for place in used if not isinstance(cells[place], Formula)]
+            shown = [f"{p} ({self.grid.labels(p)[0]} = {cells[p]})" for p in typed]
             problem = (
                 f"{self.target} does not depend on {', '.join(missing)}."
                 if missing
                 else f"Say which cells vary, like {option('ranges', {'B2': (0, 10)})}."
             )
-            raise OptionError(f"{problem} Its numbers come from: {listed or 'no other cell'}.")
+            origin = listed(shown, 20) or "no other cell"
+            raise OptionError(f"{problem} Its numbers come from: {origin}.")
 
-    def model(self, source: str) -> Model:
+    def model(self, sheets: set[str], others: Sequence[Place]) -> CellModel:
         """Its inputs are in the order that they were named."""
-        self._check_inputs()
-        ordered = in_order({str(place): node for place, node in reversed(self.expressions.items())})
-        varied = [self.inputs[name] for name in self.wanted]
-        places = {str(place): place for place in (*varied, *self.expressions)}
-        labels = {name: self.label(place) for name, place in places.items()}
-        symbols = dict(zip(places, readable_symbols(list(labels.values())), strict=True))
-        renamed = {name: Symbol(symbol) for name, symbol in symbols.items()}
-        where = ", ".join(f"{labels[str(place)]} is {place}" for place in varied)
-        return Model(
+        if isinstance(result := self.contents[self.target], Unreadable):
+            raise EquationError(result.reason)
+        used, around = self._needed([self.target]), self._around(others)
+        self._check_inputs(used)
+        varied = {self.inputs[name]: tuple(words) for name, words in self.wanted.items()}
+        names = {place: _names(self.grid, place) for place in (*varied, *used, *around)}
+        symbols = dict(zip(names, readable_symbols([n[0] for n in names.values()]), strict=True))
+        renamed = {str(place): Symbol(symbol) for place, symbol in symbols.items()}
+        steps = {
+            p: Step(symbols[p], substitute(self.steps[p], renamed), self._meaning(p, symbols[p]))
+            for p in around
+        }
+        where = ", ".join(f"{names[place][0]} is {place}" for place in varied)
+        model = Model(
             name=DEFAULT_NAME,
-            description=f"{self.target} of {source}.",
-            inputs=tuple(Input(symbol=symbols[str(p)], label=labels[str(p)]) for p in varied),
-            steps=tuple(
-                Step(symbols[name], substitute(node, renamed), name)
-                for name, node in ordered.items()
+            description=f"{self.target} of {self.grid.name}.",
+            inputs=tuple(
+                Input(symbol=symbols[place], label=self.grid.labels(place)[0], categories=words)
+                for place, words in varied.items()
             ),
-            output=Output(symbol=symbols[str(self.target)], label=labels[str(self.target)]),
+            steps=tuple(steps[place] for place in used),
+            output=Output(symbol=symbols[self.target], label=self.grid.labels(self.target)[0]),
             provenance=Provenance(version=__version__, notes=(f"{where}.",)),
         )
+        notes = [*model.provenance.notes, *self._warnings(model, list(varied), used)]
+        places = {symbol: place for place, symbol in symbols.items()}
+        called = {symbols[place]: own for place, own in names.items()}
+        return CellModel(model, notes, places, called, sheets, tuple(steps.values()))
 
-    def disagreement(self, model: Model, values: Any) -> str:
-        """A warning if the result saved in the file, as `values` has it, is not the model's."""
-        places = [*(self.inputs[name] for name in self.wanted), self.target]
-        stored = {sheet: filled_cells(values[sheet]) for sheet in {p.sheet for p in places}}
-        *given, saved = (stored[p.sheet].get(p[1:], EMPTY_CELL).value for p in places)
-        if not all(isinstance(value, int | float) for value in (*given, saved)):
-            return ""
-        ours = float(model.raw([[float(value) for value in given]])[0])
-        if math.isclose(ours, saved, rel_tol=1e-9, abs_tol=1e-12):
-            return ""
-        return (
-            f"The file shows {format_number(saved, 10)} in {self.target}, but its formulas give "
-            f"{format_number(ours, 10)}. Recalculate it and save it again."
+    def _meaning(self, place: Place, symbol: str) -> str:
+        words = self.grid.labels(place)[-1]
+        return f"[{place}]" if loose_key(words) == loose_key(symbol) else f"{words} [{place}]"
+
+    def _warnings(self, model: Model, varied: list[Place], used: list[Place]) -> Iterator[str]:
+        if blanks := list(dict.fromkeys(cell for place in used for cell in self.blanks[place])):
+            yield f"Blank cells are read as 0, as Excel reads them: {listed(blanks, 8)}."
+        saved = self.grid.stored.get(self.target)
+        case = np.array([[self.grid.stored.get(place) for place in varied]], dtype=object)
+        values = {name: float(column[0]) for name, column in model.values(case).items()}
+        ours, is_usable = (
+            values[model.output.symbol],
+            not math.isnan(values[model.inputs[0].symbol]),
         )
+        if (
+            is_usable
+            and isinstance(saved, int | float)
+            and not np.isclose(ours, saved, 1e-9, 1e-12)
+        ):
+            yield (
+                f"The file shows {format_number(saved, 10)} in {self.target}, but its formulas "
+                f"give {format_number(ours, 10)}. Recalculate it and save it again."
+            )

@@ -107,7 +107,7 @@ def _calculation(printer: PythonPrinter) -> Iterator[str]:
     yield f"def _steps_{model.name}({', '.join(printer.symbol(i.symbol) for i in model.inputs)}):"
     for item in model.inputs:
         name = printer.symbol(item.symbol)
-        reading = f"_number({name}{', optional=True' * item.optional})"
+        reading = f"_number({name}{', optional=True' * item.may_be_blank})"
         if item.categories:
             reading = f"_category({name}, {list(item.categories)!r})"
         yield f"if ({name} := {reading}) is None:"

@@ -1,20 +1,22 @@
 """Auditing a model, a typed equation or a cell of a workbook."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from plainfit.assessment.audit import Audit, audit_model
+from plainfit.assessment.audit import Audit, Finding, audit_model
+from plainfit.assessment.audit.against.reference import Reference, paired, symbol_named
 from plainfit.assessment.audit.claims import Claims, with_claims
-from plainfit.errors import OptionError, TableError
+from plainfit.errors import OptionError, TableError, listed
 from plainfit.files import PathLike, check_output
-from plainfit.model import Model
+from plainfit.model import Model, Step
 from plainfit.model.binder import argument_values, find_heading
 from plainfit.model.parts import Range
-from plainfit.notation.equations import typed_model
+from plainfit.notation.equations import names_in, typed_model
 from plainfit.notation.paper import LogBase
 from plainfit.options import option
 from plainfit.printing.excel import check_function_name
@@ -23,6 +25,19 @@ from plainfit.workflows.export import check_export, export
 from plainfit.workflows.load import ModelSource, file_of, load
 
 _DEFAULTS = ReadOptions()
+_MODEL_NAME = re.compile(r"[A-Za-z]\w{2,}")
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """The model to audit, with the user's claims, and what was learnt in reading it."""
+
+    model: Model
+    notes: list[str]
+    names: dict[str, list[str]] = field(default_factory=dict)  # in the sheet, by symbol
+    cells: dict[str, str] = field(default_factory=dict)
+    slips: Sequence[Finding] = ()
+    steps: Sequence[Step] = ()  # with other cells of the sheet
 
 
 def audit(
@@ -30,7 +45,8 @@ def audit(
     *,
     equation: str | None = None,
     cell: str | None = None,
-    ranges: Mapping[str, Range] | None = None,
+    ranges: Mapping[str, Range | Sequence[str]] | None = None,
+    against: ModelSource | None = None,
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     output_range: Range | None = None,
@@ -47,6 +63,8 @@ def audit(
     """Find where an equation fails. Give a `model`, an `equation`, or a workbook and its `cell`.
 
     `ranges` names the inputs of an equation or a cell, in argument order, or replaces a model's.
+    A text input has a list of its words there. `against` is a model or a typed equation to
+    compare with.
     The result should rise with `increasing` inputs, fall with `decreasing` ones, and stay within
     `output_range`. `log` is the base of a bare log, and `seed` chooses the points that are tried.
     `data`, read with `options`, is a table to score it on, against the column `target`.
@@ -59,19 +77,25 @@ def audit(
         raise OptionError(
             f"{option('target')} names a column of the table that {option('data')} gives."
         )
-    _check_outputs(output, save, [model and file_of(model), data], overwrite)
+    _check_outputs(output, save, [*(s and file_of(s) for s in (model, against)), data], overwrite)
     rising, falling = ([t] if isinstance(t, str) else t for t in (increasing, decreasing))
     claims = Claims(ranges or {}, rising, falling, output_range)
-    subject, notes = _subject(model, equation, cell, claims, log)
+    if log and equation is None and against is None:
+        raise OptionError(f"{option('log')} applies only to a typed equation.")
+    read = _subject(model, equation, cell, claims, log, whole_sheet=against is not None)
+    subject, notes, reference, scores = read.model, read.notes, None, None
     if name is not None:
         check_function_name(name)
         subject = replace(subject, name=name)
-    scores = None
     if data is not None:
         scores, more = _scores(subject, read_table(data, options), target)
         notes += more
-    result = audit_model(subject, seed=seed)
-    result = replace(result, notes=(*notes, *result.notes), scores=scores)
+    if against is not None:
+        reference, more = _reference(against, read, log)
+        notes += more
+    result = audit_model(subject, seed=seed, reference=reference)
+    findings = (*read.slips, *result.findings)
+    result = replace(result, findings=findings, notes=(*notes, *result.notes), scores=scores)
     if output:
         _write_findings(result, subject, output)
     if save:
@@ -103,24 +127,62 @@ def _subject(
     cell: str | None,
     claims: Claims,
     log: LogBase | None,
-) -> tuple[Model, list[str]]:
-    """The model to audit, with the user's claims, and what there is to say about reading it."""
+    *,
+    whole_sheet: bool,
+) -> _Subject:
     if (source is None) == (equation is None):
         raise OptionError(f"Give one thing to audit: a model, or {option('equation')}.")
     if cell is not None and (source is None or isinstance(source, Model)):
         raise OptionError(f"{option('cell')} needs the workbook that holds it.")
-    if log and equation is None:
-        raise OptionError(f"{option('log')} applies only to {option('equation')}.")
     if equation is not None:
-        model = typed_model(equation, claims.ranges, log=log)
-        notes = list(model.provenance.notes)
-    elif cell is not None:
-        from plainfit.notation.workbook import cell_model
+        model = typed_model(equation, claims.ranges, log=log, categories=claims.words)
+        return _Subject(with_claims(model, claims.by_symbol(model)), list(model.provenance.notes))
+    if cell is None:
+        return _Subject(with_claims(load(source or ""), claims), [])
+    from plainfit.assessment.audit.slips import find_slips
+    from plainfit.notation.grid import Grid
+    from plainfit.notation.workbook import cell_model
 
-        model, notes = cell_model(str(source), cell, claims.ranges)
+    found = cell_model(grid := Grid(str(source)), cell, claims.words, whole_sheet=whole_sheet)
+    cells = {symbol: str(place) for symbol, place in found.places.items()}
+    names = {s: [*found.names[s], cells[s], place.address] for s, place in found.places.items()}
+    model = with_claims(found.model, claims.by_symbol(found.model))
+    return _Subject(model, found.notes, names, cells, find_slips(grid, found.sheets), found.steps)
+
+
+def _reference(
+    against: ModelSource, read: _Subject, log: LogBase | None
+) -> tuple[Reference, list[str]]:
+    """A typed equation may use the names of the audited inputs, and of its other cells or lines."""
+    subject = read.model
+    steps = read.steps or subject.equation
+    names = {item.symbol: [item.symbol, item.title] for item in subject.inputs}
+    names |= {step.name: [step.name] for step in steps[:-1]}
+    names = {symbol: [*own, *read.names.get(symbol, ())] for symbol, own in names.items()}
+    if isinstance(against, str) and not file_of(against) and not _MODEL_NAME.fullmatch(against):
+        used = names_in(against, [name for own in names.values() for name in own], log=log)
+        found = {name: symbol_named([name], names) for name in used}
+        if unknown := [name for name, source in found.items() if not source]:
+            raise OptionError(
+                f"The reference uses {listed(unknown, 8)}, and nothing in the audit has that name. "
+                f"It has: {listed(list(names), 30)}."
+            )
+        words = {item.symbol: item.categories for item in subject.inputs}
+        categories = {name: words.get(source or "", ()) for name, source in found.items()}
+        model = typed_model(against, used, log=log, categories=categories)
+        title = "the reference"
     else:
-        return with_claims(load(source or ""), claims), []
-    return with_claims(model, claims.by_symbol(model)), notes
+        title = (model := load(against)).name
+    sources, notes = paired(subject, names, model, title)
+    return Reference(model, title, sources, steps, read.cells), notes
+
+
+def slips(path: PathLike) -> list[Finding]:
+    """The usual slips on every sheet of the workbook at `path`. Nothing is calculated."""
+    from plainfit.assessment.audit.slips import find_slips
+    from plainfit.notation.grid import Grid
+
+    return find_slips(Grid(path))
 
 
 def _scores(model: Model, table: Table, target: str | None) -> tuple[dict[str, float], list[str]]:

@@ -23,6 +23,17 @@ def file_of(source: ModelSource) -> Path | None:
     return None
 
 
+def is_users_workbook(source: str) -> bool:
+    """Whether `source` is a workbook that plainfit did not write."""
+    if Path(source).suffix.lower() not in _WORKBOOKS or not Path(source).is_file():
+        return False
+    from plainfit.archive import open_workbook
+    from plainfit.sheets.engine.embedded import RECORDS_SHEET
+
+    with open_workbook(source) as book:
+        return RECORDS_SHEET not in book.sheetnames
+
+
 def load(source: ModelSource) -> Model:
     """The model that `source` names: a catalogue entry, a .json or .toml file, or our workbook.
 

@@ -209,7 +209,7 @@ def own_workbook(tmp_path):
         sheet.append(row)
     sheet.append(("Ratio", '=IF(B2="Sand",-B1^2/B3,"n/a")+SUMPRODUCT(D1:D2,E1:E2)'))
     sheet["D1"], sheet["D2"], sheet["E1"], sheet["E2"] = 1, 2, 3, 4
-    sheet["G1"], sheet["G2"], sheet["G3"], sheet["G4"] = "=G2+B1", "=G1", "=ROUND(B1,0)", "=B1+Z9"
+    sheet["G1"], sheet["G2"], sheet["G3"], sheet["G4"] = "=G2+B1", "=G1", "=BESSELJ(B1,0)", "=B1+Z9"
     for row in (("Unit weight", 18), (None, 30), (None, "note"), (None, 15)):
         soil.append(row)
     book.defined_names.add(
@@ -236,13 +236,17 @@ def test_a_cell_is_followed_through_its_precedents(own_workbook, depth):
         ("Calk!B4", {"B1": (0, 1)}, "Did you mean Calc"),
         ("Calc!B1", {"B1": (0, 1)}, "no formula"),
         ("Calc!G1", {"B1": (0, 1)}, "circle"),
-        ("Calc!G3", {"B1": (0, 1)}, "In Calc!G3: ROUND is not"),
-        ("Calc!G4", {"B1": (0, 1)}, "Calc!Z9 is blank"),
+        ("Calc!G3", {"B1": (0, 1)}, "In Calc!G3: BESSELJ is not"),
     ],
 )
 def test_a_cell_that_cannot_be_followed(own_workbook, cell, ranges, words):
     with pytest.raises(PlainfitError, match=words):
         plainfit.audit(own_workbook, cell=cell, ranges=ranges)
+
+
+def test_a_blank_is_read_as_zero_with_a_note(own_workbook):
+    audit = plainfit.audit(own_workbook, cell="Calc!G4", ranges={"B1": (0, 1)})
+    assert audit.model.raw([[0.5]])[0] == 0.5 and any("Calc!Z9" in note for note in audit.notes)
 
 
 def test_the_users_workbook_is_never_written_over(own_workbook):

@@ -123,7 +123,7 @@ def test_an_old_workbook_is_never_called_as_written(cli):
 
 def test_an_edited_model_is_not_loaded(pile, tmp_path):
     coefficient = holding(pile, 2.224, "Audit")
-    knot = holding(pile, lambda v: str(v).startswith("=") and "-18" in v, "Calculate")
+    knot = holding(pile, lambda v: str(v).startswith("=") and "MAX(0," in v, "Calculate")
     old = holding(OLD_RELEASE, lambda v: str(v).startswith("=IF(") and "*" in v)
     for book, place, new in ((pile, coefficient, 2.3), (pile, knot, 5), (OLD_RELEASE, old, "=1")):
         with pytest.raises(ModelError, match=f"{place[0]}!{place[1]}"):

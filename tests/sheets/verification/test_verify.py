@@ -104,9 +104,13 @@ def test_a_changed_coefficient_in_a_cell(books, cli, tmp_path):
 
 
 def test_a_changed_formula_in_an_unused_row(books, tmp_path):
-    knot = find(books["pile"], "Calculate", lambda value: "-18" in str(value))
+    knot = find(books["pile"], "Calculate", lambda value: "MAX(0," in str(value))
     cell = knot.offset(5, 0)
-    for content, found in ((cell.value.replace("-18", "-19"), "-19"), (7, "7"), (None, "nothing")):
+    for content, found in (
+        (cell.value.replace("MAX(0,", "MAX(19,"), "19"),
+        (7, "7"),
+        (None, "nothing"),
+    ):
         path = edited(books["pile"], {("Calculate", cell.coordinate): content}, tmp_path / "a.xlsx")
         (change,) = plainfit.verify(path).changes
         assert change.place == f"Calculate!{cell.coordinate}" and found in change.found

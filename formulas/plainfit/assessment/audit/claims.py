@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from plainfit.errors import OptionError, suggestion
 from plainfit.model import Input, Model
@@ -14,10 +15,15 @@ _LARGEST_END = 1e150  # so that spans and their squares can be held
 
 @dataclass(frozen=True)
 class Claims:
-    ranges: Mapping[str, Range] = field(default_factory=dict)
+    ranges: Mapping[str, Range | Sequence[str]] = field(default_factory=dict)
     increasing: Sequence[str] = ()
     decreasing: Sequence[str] = ()
     output_range: Range | None = None
+
+    @property
+    def words(self) -> dict[str, tuple[str, ...]]:
+        """For each of `ranges`, the words that were listed in place of its ends, if any were."""
+        return {name: _words(ends) for name, ends in self.ranges.items()}
 
     def by_symbol(self, model: Model) -> "Claims":
         """For a model whose inputs were made from `ranges`, in order, under other names."""
@@ -26,11 +32,17 @@ class Claims:
             [symbols.get(name, name) for name in names]
             for names in (self.increasing, self.decreasing)
         )
-        ranges = {symbols[name]: checked_range(name, ends) for name, ends in self.ranges.items()}
+        numeric = (pair for pair in self.ranges.items() if not _words(pair[1]))
+        ranges = {symbols[name]: checked_range(name, ends) for name, ends in numeric}
         return Claims(ranges, rising, falling, self.output_range)
 
 
-def checked_range(name: str, ends: Range, *, closed: bool = True) -> Range:
+def _words(ends: Any) -> tuple[str, ...]:
+    is_list = isinstance(ends, list | tuple) and all(isinstance(end, str) for end in ends)
+    return tuple(ends) if is_list else ()
+
+
+def checked_range(name: str, ends: Any, *, closed: bool = True) -> Range:
     try:
         low, high = (None if end is None or math.isinf(end) else float(end) for end in ends)
     except (TypeError, ValueError) as error:

@@ -1,14 +1,21 @@
 """What an audit finds."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from plainfit.expression import format_number
+from plainfit.expression import format_number, to_text
 from plainfit.measures import Scores
 from plainfit.model import Model
 
 Kind = Literal[
+    "typed_over",
+    "odd_formula",
+    "short_range",
+    "unsorted_lookup",
+    "masked_error",
+    "differs",
     "degrees",
     "undefined",
     "out_of_range",
@@ -19,6 +26,12 @@ Kind = Literal[
     "no_effect",
 ]
 TITLES: dict[Kind, str] = {
+    "typed_over": "Typed over",
+    "odd_formula": "Odd formula",
+    "short_range": "Short range",
+    "unsorted_lookup": "Unsorted",
+    "masked_error": "Hidden error",
+    "differs": "Differs",
     "degrees": "Degrees",
     "undefined": "Undefined",
     "out_of_range": "Out of range",
@@ -41,11 +54,14 @@ class Case:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """`other` is the second half of a comparison, such as the far side of a jump."""
+    """`other` is the second half of a comparison, such as the far side of a jump.
+
+    A slip in a sheet has its cell among the `details`, and an example without inputs.
+    """
 
     kind: Kind
     message: str
-    example: Case
+    example: Case = field(default_factory=lambda: Case(inputs={}, value=math.nan))
     other: Case | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
 
@@ -95,6 +111,10 @@ class Audit:
         return {
             "model": self.model.name,
             "ranges": {item.symbol: item.categories or item.range for item in self.model.inputs},
+            "steps": [
+                {"name": s.name, "expression": to_text(s.expression), "meaning": s.meaning}
+                for s in self.model.equation
+            ],
             "findings": [finding.as_dict() for finding in self.findings],
             "points": self.points,
             "proved_defined": self.proved_defined,
@@ -109,7 +129,7 @@ class Audit:
     def describe(self, case: Case) -> str:
         """The inputs by their shorter names, with every digit that it takes to repeat them."""
         given = (
-            (min(i.title, i.symbol, key=len), case.inputs[i.symbol]) for i in self.model.inputs
+            (min(i.title, i.symbol, key=len), case.inputs.get(i.symbol)) for i in self.model.inputs
         )
         return ", ".join(
             f"{title} = {value if isinstance(value, str) else format_number(value)}"

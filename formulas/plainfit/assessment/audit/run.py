@@ -1,8 +1,12 @@
 """Every part of the audit, in the order of the report."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from plainfit.assessment.audit import extremes, rounding, shape
+from plainfit.assessment.audit.against.difference import find_difference
+from plainfit.assessment.audit.against.reference import Reference
 from plainfit.assessment.audit.angles import find_degrees
 from plainfit.assessment.audit.domain import Domain, with_closed_ranges
 from plainfit.assessment.audit.findings import Audit, Finding, Sensitivity
@@ -14,12 +18,26 @@ from plainfit.model.parts import OPEN
 from plainfit.progress import report
 
 
-def audit_model(model: Model, *, seed: int = 0) -> Audit:
-    """Audit the raw equation. Checks on the result are ignored; those on the inputs are obeyed."""
+def audit_model(
+    model: Model,
+    *,
+    seed: int = 0,
+    reference: Reference | None = None,
+) -> Audit:
+    """Audit the raw equation. Checks on the result are ignored; those on the inputs are obeyed.
+
+    It is compared with any `reference`.
+    """
     report("Auditing")
     model, notes = with_closed_ranges(model)
     with np.errstate(all="ignore"):
-        return _audit(Domain(model, seed), (*notes, *_not_asked(model)))
+        result = _audit(domain := Domain(model, seed), (*notes, *_not_asked(model)))
+        if reference is None:
+            return result
+        differs, agrees = find_difference(domain, reference)
+    if differs:
+        return replace(result, findings=(differs, *result.findings))
+    return replace(result, notes=(agrees, *result.notes))
 
 
 def _not_asked(model: Model) -> list[str]:

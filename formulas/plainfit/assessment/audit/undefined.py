@@ -15,9 +15,22 @@ from plainfit.assessment.audit import search
 from plainfit.assessment.audit.domain import Domain
 from plainfit.assessment.audit.findings import Finding, percent
 from plainfit.assessment.audit.search import Boxes
-from plainfit.expression import Call, Floats, Mask, Node, Number, Symbol, call, evaluate, to_text
+from plainfit.expression import (
+    Call,
+    Floats,
+    Mask,
+    Node,
+    Number,
+    Symbol,
+    call,
+    evaluate,
+    symbols_in,
+    to_text,
+)
 from plainfit.expression.bounds import bounds_of
+from plainfit.expression.nodes import UNDEFINED
 from plainfit.expression.operators import COMPARISONS, OPERATORS
+from plainfit.model import Step
 
 _ROUNDS, _BOXES, _STARTS = 40, 4096, 4
 _MOST_HAZARDS, _MOST_FINDINGS = 24, 3
@@ -165,12 +178,26 @@ def _is_singular(domain: Domain, hazard: Call, point: Floats) -> bool:
     return bool(_blows_up(domain, point)) or (hazard.op == "div" and not guarded)
 
 
+def _source_of_failure(domain: Domain, point: Floats) -> Step:
+    """The step that is undefined at `point` of itself, and passes that on to the result."""
+    values, steps = domain.values(point[None]), {step.name: step for step in domain.steps}
+    step = steps[domain.result_name]
+    while failed := [
+        n for n in symbols_in(step.expression) if n in steps and np.isnan(values[n][0])
+    ]:
+        step = steps[failed[0]]
+    return step
+
+
 def _finding(domain: Domain, hazard: Call | None, point: Floats, share: float) -> Finding:
     title, unbounded = domain.model.output.title, bool(_blows_up(domain, point))
     words = f"{title} {'grows without limit' if unbounded else 'is undefined'}"
     if share:
         words = f"{title} is undefined in {percent(share)} of the range"
     cause = f": {excerpt(hazard)} {_CAUSES[hazard.op]}" if hazard else ""
+    if hazard == UNDEFINED:
+        step = _source_of_failure(domain, point)
+        cause = f": {step.meaning or step.name} finds no match, or gives words or an error"
     return Finding(
         kind="undefined",
         message=f"{words}{cause}.",

@@ -49,7 +49,9 @@ def findings_book(audit: Audit, model: Model) -> Book:
     _write_curves(book, audit)
     # A refused case would open the sheet on #N/A.
     examples = (list(finding.example.inputs.values()) for finding in audit.findings)
-    case = next((case for case in examples if np.isfinite(model.predict([case])[0])), None)
+    case = next(
+        (case for case in filter(None, examples) if np.isfinite(model.predict([case])[0])), None
+    )
     write_steps_sheet(book.sheet("Audit"), add_model(book, model), case)
     return book
 

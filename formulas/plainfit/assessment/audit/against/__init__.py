@@ -1,0 +1,1 @@
+"""An equation against a reference: where the two differ, by how much, and why."""

@@ -1,0 +1,269 @@
+"""The one edit that would make an equation agree with its reference.
+
+Each constant, factor and reference to a cell is tried in turn. Several edits may do the same, so
+the likeliest is the one that mends a part which the reference lacks into a part which it has.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import numpy as np
+
+from plainfit.assessment.audit.against.reference import Reference, symbol_named
+from plainfit.assessment.audit.domain import Domain, Values
+from plainfit.assessment.audit.findings import short
+from plainfit.assessment.audit.undefined import excerpt
+from plainfit.expression import (
+    Call,
+    Floats,
+    Node,
+    Number,
+    RowSum,
+    Symbol,
+    call,
+    evaluate,
+    format_number,
+    size,
+    symbols_in,
+    walk,
+)
+from plainfit.model import Step, steps_for
+
+_POINTS, _ITERATIONS, _OPERATIONS = 24, 10, 600_000
+_MENDED = 1e-6  # of the first difference
+_UNKNOWN = Symbol("@unknown")
+_FOR_ONE_ANOTHER = (
+    {"ln", "log10"}, {"sin", "cos", "tan"}, {"max", "min"}, {"lt", "le", "gt", "ge"},
+    {"and", "or"}, {"mul", "div"},
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cause:
+    words: str
+    cell: str | None
+    is_rounding: bool = False  # a constant is the reference's, to three digits or more
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """`new` in place of `old`, within the step at `index`. Its unknown is now `start`."""
+
+    kind: str
+    index: int
+    old: Node
+    new: Node
+    start: float | None = None
+
+
+def _is_same(part: Node, old: Node) -> bool:
+    return part is old or (isinstance(old, Number) and part == old and _cell(part) == _cell(old))
+
+
+def _cell(node: Node) -> str:
+    return node.cell if isinstance(node, Number) else ""
+
+
+def _edited(node: Node, edit: _Edit) -> Node:
+    if node is edit.old or (edit.kind == "every" and _is_same(node, edit.old)):
+        return edit.new
+    if isinstance(node, Call):
+        return Call(node.op, tuple(_edited(part, edit) for part in node.args))
+    return node
+
+
+def _edits(steps: Sequence[Step], inputs: Sequence[str]) -> Iterator[_Edit]:
+    """The cheap and likely ones first."""
+    needed = {step.name for step in steps_for(steps, [steps[-1].name])}
+    used = [(index, step) for index, step in enumerate(steps) if step.name in needed]
+    parts = [(index, part) for index, step in used for part in walk(step.expression)]
+    numbers = [(index, part) for index, part in parts if isinstance(part, Number)]
+    for index, number, _ in dict.fromkeys((index, n, n.cell) for index, n in numbers):
+        yield _Edit("every", index, number, _UNKNOWN, number.value)
+    for index, step in used:
+        inner = (p for p in walk(step.expression) if isinstance(p, Call))
+        terms = [a for p in inner if p.op in ("add", "sin", "cos", "tan", "if") for a in p.args]
+        for term in (step.expression, *terms):
+            if not isinstance(term, Number):
+                yield _Edit("factor", index, term, _UNKNOWN * term, 1.0)
+        if not isinstance(step.expression, Number):
+            yield _Edit("offset", index, step.expression, step.expression + _UNKNOWN, 0.0)
+    for index, part in parts:
+        if isinstance(part, Call):
+            others = (op for group in _FOR_ONE_ANOTHER if part.op in group for op in sorted(group))
+            fitting = (
+                op for op in others if op != part.op and (op != "div" or len(part.args) == 2)
+            )
+            yield from (_Edit("swap", index, part, call(op, *part.args)) for op in fitting)
+    for index, number in numbers:
+        if not number.cell and sum(own == number for at, own in numbers if at == index) > 1:
+            yield _Edit("one", index, number, _UNKNOWN, number.value)
+    for index, part in parts:
+        if isinstance(part, Symbol):
+            names = [*inputs, *(step.name for step in steps[:index])]
+            yield from (_Edit("swap", index, part, Symbol(n)) for n in names if n != part.name)
+
+
+def _afresh(node: Node) -> Node:
+    """A copy in which no two parts are one object, so that each can be edited alone."""
+    if isinstance(node, Call):
+        return Call(node.op, tuple(map(_afresh, node.args)))
+    return replace(node) if isinstance(node, Symbol | Number) else node
+
+
+class _Search:
+    def __init__(
+        self, steps: Sequence[Step], values: Values, theirs: Values, reference: Sequence[Step]
+    ):
+        self.steps, self.values = steps, values
+        self.wanted = theirs[reference[-1].name]
+        parts = list(dict.fromkeys(p for step in reference for p in walk(step.expression)))
+        self.constants = [part.value for part in parts if isinstance(part, Number)]
+        plain = (part for part in parts if isinstance(part, Call | Symbol | Number))
+        self.their_parts = (
+            np.array([evaluate(part, theirs) for part in plain])
+            if _is_plain(reference)
+            else self.wanted[None]
+        )
+        self.scale = np.nan_to_num(np.abs(self.wanted)) + np.nanmedian(np.abs(self.wanted)) + 1e-300
+        self.first = np.abs(self.residuals(values[steps[-1].name])).max()
+        self.spent = 0
+
+    def residuals(self, results: Floats) -> Floats:
+        one_fails = np.isnan(results) != np.isnan(self.wanted)
+        return np.where(one_fails, 1.0, np.nan_to_num((results - self.wanted) / self.scale))
+
+    def trial(self, edit: _Edit) -> Callable[[float], Floats]:
+        """The residuals after the edit, as a function of its unknown."""
+        later = [
+            replace(step, expression=_edited(step.expression, edit))
+            if step is self.steps[edit.index] or _cell(edit.old)
+            else step
+            for step in self.steps[edit.index :]
+        ]
+        moved = {later[0].name}
+        for step in later:
+            moved.update(
+                [step.name] if moved & {*symbols_in(step.expression)} or _cell(edit.old) else ()
+            )
+        later = steps_for([step for step in later if step.name in moved], [later[-1].name])
+        cost = sum(size(step.expression) + 5 for step in later)
+
+        def residuals(unknown: float) -> Floats:
+            self.spent += cost
+            values = self.values | {_UNKNOWN.name: np.full(len(self.wanted), unknown)}
+            for step in later:
+                values[step.name] = evaluate(step.expression, values)
+            return self.residuals(values[later[-1].name])
+
+        return residuals
+
+    def solve(self, edit: _Edit) -> float | None:
+        """The value of its unknown that mends the equation, if there is one."""
+        residuals = self.trial(edit)
+
+        def mends(unknown: float) -> bool:
+            return bool(np.abs(residuals(unknown)).max() <= _MENDED * self.first + 1e-13)
+
+        if edit.start is None:
+            return 0.0 if mends(0.0) else None
+        starts = [edit.start, np.pi / 180] if edit.kind == "factor" else [edit.start]
+        guesses = [_least_squares(residuals, start) for start in starts]
+        if guesses[0] == edit.start and edit.kind != "factor":  # a threshold has no slope
+            guesses = sorted(self.constants, key=lambda c: abs(c - guesses[0]))[:8]
+        return next(filter(mends, guesses), None)
+
+    def is_theirs(self, node: Node, unknown: float = 0.0) -> bool:
+        own = evaluate(node, self.values | {_UNKNOWN.name: np.full(len(self.wanted), unknown)})
+        sizes = np.abs(self.their_parts)
+        return bool(np.isclose(sizes, np.abs(own), 1e-5, 0, equal_nan=True).all(axis=1).any())
+
+    def unlikeliness(self, edit: _Edit, unknown: float) -> tuple[bool, bool, bool, int]:
+        is_a_guess = edit.kind in ("every", "one") and not self.is_theirs(edit.new, unknown)
+        was_right = edit.kind != "swap" and self.is_theirs(edit.old) and unknown != -1
+        if edit.kind in ("every", "one") and not _cell(edit.old) and not is_a_guess:
+            was_right = False  # the reference may well use the same number elsewhere
+        was_right |= self.is_theirs(self.steps[edit.index].expression) and unknown != -1
+        is_found = self.is_theirs(edit.new, unknown)
+        return was_right, is_a_guess, not is_found, edit.index if is_found else -edit.index
+
+
+def _is_plain(steps: Sequence[Step]) -> bool:
+    return not any(isinstance(part, RowSum) for step in steps for part in walk(step.expression))
+
+
+def _least_squares(residuals: Callable[[float], Floats], unknown: float) -> float:
+    """Gauss-Newton in one unknown, given up once it stops gaining."""
+    now = residuals(unknown)
+    for _ in range(_ITERATIONS):
+        nudge = 1e-6 * (abs(unknown) or 1.0)
+        slope = (residuals(unknown + nudge) - now) / nudge
+        if not (steepness := float(slope @ slope)):
+            break
+        move = -float(slope @ now) / steepness
+        for share in (1.0, 0.3, 0.1):
+            if (then := residuals(unknown + share * move)) @ then < now @ now:
+                break
+        if not then @ then < 0.95 * (now @ now):
+            break
+        unknown, now = unknown + share * move, then
+    return unknown
+
+
+def _is_rounding(old: Number, exact: float) -> bool:
+    _, digits, place = Decimal(old.written or format_number(old.value)).as_tuple()
+    return (
+        len(digits) >= 3 and int(place) < 0 and abs(old.value - exact) <= 0.5 * 10.0 ** int(place)
+    )
+
+
+def _cause(edit: _Edit, unknown: float, step: Step, cells: dict[str, str]) -> Cause:
+    cell, old, value = _cell(edit.old) or cells.get(step.name), excerpt(edit.old), short(unknown, 6)
+    match edit.kind, edit.new:
+        case "swap", Symbol(name):
+            change = f"{name}{f' ({cells[name]})' if name in cells else ''} stood in place of {old}"
+        case "swap", _:
+            change = f"{old} were {excerpt(edit.new)}"
+        case "factor", _ if np.isclose(unknown, np.pi / 180):
+            change = f"{old} were turned from degrees into radians"
+        case "factor", _ if value == "-1" or abs(unknown) < _MENDED:
+            change = f"{old} {'had the other sign' if value == '-1' else 'were left out'}"
+        case "factor", _:
+            change = f"{old} were multiplied by {value}"
+        case "offset", _:
+            change = f"{value} were added"
+        case _:
+            change = f"{old} were {value}"
+    is_rounding = isinstance(edit.old, Number) and _is_rounding(edit.old, unknown)
+    return Cause(f"They would agree if, in {cell or step.name}, {change}.", cell, is_rounding)
+
+
+def find_cause(
+    domain: Domain,
+    reference: Reference,
+    unrounded: tuple[Sequence[Step], Sequence[Step]],
+    points: tuple[Floats, Floats],
+) -> Cause | None:
+    """`unrounded` has the steps of each. `points` are where they differ, and where they agree."""
+    steps = [replace(step, expression=_afresh(step.expression)) for step in unrounded[0]]
+    sample = np.concatenate([points[0][:_POINTS], points[1][: 4 * _POINTS]])
+    values = domain.values(sample, steps)
+    theirs = reference.values(domain, values, unrounded[1])
+    search, found = _Search(steps, values, theirs, unrounded[1]), []
+    numeric = [item.symbol for item in domain.model.inputs if not item.categories]
+    for edit in _edits(steps, numeric) if search.first and _is_plain(steps) else ():
+        if search.spent > _OPERATIONS:
+            break
+        if (unknown := search.solve(edit)) is not None:
+            found.append((search.unlikeliness(edit, unknown), edit, unknown))
+    if found:
+        _, edit, unknown = min(found, key=lambda entry: entry[0])
+        return _cause(edit, unknown, steps[edit.index], reference.cells)
+    names = {step.name: [step.name] for step in unrounded[1][:-1]}
+    for step in steps[:-1]:
+        twin = symbol_named([step.name], names)
+        if twin and not np.allclose(values[step.name], theirs[twin], 1e-6, 0, equal_nan=True):
+            cell = reference.cells.get(step.name)
+            return Cause(f"They first part at {step.name}{f', in {cell}' if cell else ''}.", cell)
+    return None

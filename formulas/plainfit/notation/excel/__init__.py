@@ -1,0 +1,1 @@
+"""What a spreadsheet's values and functions mean, as expressions."""
