@@ -8,6 +8,7 @@ from .model import Model as Model
 from .tables import read_table as read_table
 from .version import __version__ as __version__
 from .workflows.audit import audit as audit
+from .workflows.audit import slips as slips
 from .workflows.borehole import borehole as borehole
 from .workflows.compare import compare as compare
 from .workflows.energy import energy as energy
