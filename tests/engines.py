@@ -69,7 +69,7 @@ def _node(*arguments, given=None):
     if not shutil.which("node") or not (NODE / "node_modules").is_dir():
         pytest.skip("needs Node.js, and: npm install --prefix tests/node")
     command = ["node", *map(str, arguments)]
-    done = subprocess.run(command, input=given, capture_output=True, text=True, timeout=900)
+    done = subprocess.run(command, input=given, capture_output=True, text=True, timeout=300)
     assert done.stdout, done.stderr
     return json.loads(done.stdout)
 

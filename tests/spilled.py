@@ -35,7 +35,7 @@ def expected_columns(model, rows):
     return shown | {f"{model.name}_STATUS": answers.status}
 
 
-def assert_spills(spill, model, rows):
+def assert_spills(spill, model, rows, tolerance=1e-9):
     """Each of the model's functions, given whole columns, equals Python in every row."""
     letters = map(get_column_letter, range(1, len(model.inputs) + 1))
     columns = ",".join(f"{letter}1:{letter}{len(rows)}" for letter in letters)
@@ -47,12 +47,12 @@ def assert_spills(spill, model, rows):
         wrong = [
             (name, row, want, cell)
             for row, want, cell in zip(rows, wanted, column, strict=True)
-            if not _agree(want, cell)
+            if not _agree(want, cell, tolerance)
         ]
         assert not wrong, (len(wrong), wrong[:3])
 
 
-def _agree(want, cell):
+def _agree(want, cell, tolerance):
     if isinstance(want, str) or not isinstance(cell, int | float):
         return want == cell
-    return abs(want - cell) <= 1e-9 * max(1.0, abs(want))
+    return abs(want - cell) <= tolerance * max(1.0, abs(want))

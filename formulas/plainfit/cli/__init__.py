@@ -3,6 +3,8 @@
 import atexit
 import gc
 import io
+import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +18,7 @@ from plainfit.version import __version__
 if TYPE_CHECKING:
     import typer
 
+_INTERRUPTED = 130  # the exit status that shells give Ctrl-C
 # Only the command that was asked for is imported.
 _MODULES = {
     "fit": "fit",
@@ -65,9 +68,18 @@ def _plain_messages(program: str) -> Iterator[None]:
         raise SystemExit(2) from error
 
 
+def _interrupt(*_: object) -> None:
+    """Ctrl-C. A library that is being imported may turn it into any other error, or swallow it."""
+    sys.excepthook = lambda *_: os._exit(_INTERRUPTED)
+    sys.unraisablehook = lambda _: os._exit(_INTERRUPTED)
+    raise KeyboardInterrupt
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a job may ignore it
+            signal.signal(signal.SIGINT, _interrupt)
         # A command makes many small objects and frees few. Collecting them at the usual pace,
         # and once more on exit, takes a fifth of its time.
         gc.set_threshold(200_000)
@@ -85,5 +97,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             print_case(words[0], words[1:], "--json" in arguments)
     app = new_app("Fit, check and deliver explicit equations as Excel functions.")
     for name in [first] if first in _MODULES else _MODULES:
-        app.command(name)(import_module(f"plainfit.cli.{_MODULES[name]}").command)
+        settings = {"ignore_unknown_options": name == "formula"}  # so that -0.5 is a value
+        command = import_module(f"plainfit.cli.{_MODULES[name]}").command
+        app.command(name, context_settings=settings)(command)
     run(app, "plainfit", arguments)

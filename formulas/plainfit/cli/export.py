@@ -17,9 +17,25 @@ def command(
     ],
     rows: Rows = DEFAULT_ROWS,
     name: Annotated[str | None, typer.Option(help="A new name for the function.")] = None,
+    into: Annotated[
+        Path | None,
+        typer.Option(metavar="BOOK", help="Add the functions to a copy of this .xlsx or .xlsm."),
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="With --into, replace an older version of a function.")
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write models as a workbook, a model file, VBA, LaTeX or Python."""
+    """Write models as a workbook, a model file, VBA, LaTeX or Python, or into your workbook."""
     with progress():
-        export(models, output, rows=rows, name=name, overwrite=overwrite, on_notice=notice)
+        export(
+            models,
+            output,
+            rows=rows,
+            name=name,
+            into=into,
+            replace=replace,
+            overwrite=overwrite,
+            on_notice=notice,
+        )
     notice(f"Wrote {output}")

@@ -7,11 +7,9 @@ from typing import Annotated
 import typer
 
 from plainfit.cli.console import notice, progress
-from plainfit.cli.reading import reads_table
-from plainfit.files import check_output
+from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.model import REFUSED
 from plainfit.tables import ReadOptions
-from plainfit.tables.writing import save_csv
 from plainfit.workflows.predict import predict
 
 
@@ -22,22 +20,20 @@ def command(
         Path, typer.Argument(help="A CSV or .xlsx table with a column for each input.")
     ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write this .csv, not standard output.")
+        Path | None,
+        typer.Option("--output", "-o", help="Write a .csv or .xlsx, not standard output."),
     ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 1 if a row is refused.")
     ] = False,
+    overwrite: Overwrite = False,
     *,
     options: ReadOptions,
 ) -> None:
     """Print a table as CSV, with each row's prediction, interval and status."""
-    if output:
-        check_output(output, [".csv"], [model, data])
     with progress():
-        result = predict(model, data, options=options)
-    if output:
-        save_csv(output, result.write_csv)
-    else:
+        result = predict(model, data, options=options, output=output, overwrite=overwrite)
+    if not output:
         result.write_csv(sys.stdout)
     notice(*result.notices)
     if strict and any(status.startswith(REFUSED) for status in result.status):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 from plainfit.errors import ExportError
 from plainfit.expression import ConstantTable, Node, Symbol, call, symbols_in
@@ -34,7 +35,7 @@ from plainfit.printing.excel.status import (
 from plainfit.printing.wording import RAW, VALUE, function_name, purposes
 from plainfit.printing.wording import STATUS as STATUS_PART
 
-_LET_CHARACTERS = 5_500  # leaves room for the parameters and the call that carries on
+_SHORTEST_STEP = 1_000
 _LET_PAIRS = 120  # of Excel's 126
 _RESULT = "@result"
 # A parameter of the same name would hide one of these.
@@ -105,7 +106,7 @@ def _function(model: Model, part: str, neighbours: list[str]) -> list[DefinedNam
     return names[::-1]
 
 
-def _steps(model: Model, part: str, *, spills: bool) -> list[Step]:
+def _steps(model: Model, part: str, *, spills: bool, room: int) -> list[Step]:
     """One case of one function. Unless it spills, it must itself refuse a range."""
     unusable = [is_unusable(item, in_lambda=not spills) for item in model.inputs]
     steps, gate = list(model.steps), Symbol(INPUT_CHECK)
@@ -118,7 +119,7 @@ def _steps(model: Model, part: str, *, spills: bool) -> list[Step]:
     else:
         outputs = {VALUE: model.output, **{output.name: output for output in model.other_outputs}}
         result = checked(model, outputs[part], unusable)
-    return _just_in_time(split([*steps, Step(_RESULT, result)]))
+    return _just_in_time(split([*steps, Step(_RESULT, result)], max(room, _SHORTEST_STEP)))
 
 
 def _help(model: Model, purpose: str) -> str:
@@ -170,7 +171,9 @@ class _Lambda:
         self.in_case = self.variables(symbols, "_i")
         passing_on = f"{function_name(model, part)}_PART_2({','.join(self.in_case)})"
         self.spills = len(self.spilling(passing_on)) <= MAX_CHARACTERS
-        self.steps = _steps(model, part, spills=self.spills)
+        room = MAX_CHARACTERS - 2 * len(passing_on)  # a part may take and pass on every input
+        self.steps = _steps(model, part, spills=self.spills, room=room)
+        self.last_read = {x: n for n, s in enumerate(self.steps) for x in symbols_in(s.expression)}
         steps = [step.name for step in self.steps]
         variables = [*(self.in_case if self.spills else self.arguments), *self.variables(steps)]
         self.references = dict(zip([*symbols, *steps], variables, strict=True))
@@ -197,33 +200,34 @@ class _Lambda:
         """By name, callers first."""
         first = function_name(self.model, self.part)
         around = self.spilling if self.spills else partial(_lambda, self.declared())
-        *earlier, last = self.steps
-        whole = around(_let(list(map(self.pair, earlier)), self.printer(last.expression)))
-        if utf16_length(whole) <= MAX_CHARACTERS and len(earlier) <= _LET_PAIRS:
-            return {first: whole}
         name, formulas, pairs = first, dict[str, str](), list[str]()
         for index, step in enumerate(self.steps):
-            is_full = len(around(_let(pairs, self.pair(step)))) > _LET_CHARACTERS
-            if (is_full and (pairs or (self.spills and not formulas))) or len(pairs) == _LET_PAIRS:
-                following, live = f"{first}_PART_{len(formulas) + 2}", self.live_at(index)
-                passed_on = ",".join(self.references[symbol] for symbol in live)
-                formulas[name] = around(_let(pairs, f"{following}({passed_on})"))
-                parameters = self.variables(live)
-                self.references.update(zip(live, parameters, strict=True))
+            following = f"{first}_PART_{len(formulas) + 2}"
+            if step.name == _RESULT:
+                with_step = _let(pairs, self.printer(step.expression))
+            else:
+                with_step = _let([*pairs, self.pair(step)], self.calling(following, index + 1))
+            if utf16_length(around(with_step)) > MAX_CHARACTERS or len(pairs) == _LET_PAIRS:
+                formulas[name] = around(_let(pairs, self.calling(following, index)))
+                if len(live := self.live_at(index)) > MAX_PARAMETERS:
+                    raise ExportError(f"{first} is too large for a LAMBDA. Fit a smaller model.")
+                if self.spills:  # a model too wide for that has no room for longer names
+                    self.references.update(zip(live, self.variables(live), strict=True))
+                parameters = [self.references[symbol] for symbol in live]
                 name, around, pairs = following, partial(_lambda, parameters), []
             pairs.append(self.pair(step))
-        return formulas | {name: around(_let(pairs[:-1], self.printer(last.expression)))}
+        return formulas | {name: around(_let(pairs[:-1], self.printer(self.steps[-1].expression)))}
 
     def pair(self, step: Step) -> str:
         return f"{self.references[step.name]},{self.printer(step.expression)}"
 
+    def calling(self, part: str, index: int) -> str:
+        return f"{part}({','.join(self.references[symbol] for symbol in self.live_at(index))})"
+
     def live_at(self, index: int) -> list[str]:
-        later = self.steps[index:]
-        needed = {name for step in later for name in symbols_in(step.expression)}
-        needed -= {step.name for step in later}
-        if len(needed) > MAX_PARAMETERS:
-            raise ExportError(f"{self.model.name} is too large for a LAMBDA. Fit a smaller model.")
-        return [symbol for symbol in self.references if symbol in needed]
+        """What is known before this step, and is read by it or a later one."""
+        known = islice(self.references, len(self.arguments) + index)
+        return [symbol for symbol in known if self.last_read.get(symbol, -1) >= index]
 
 
 def _lambda(parameters: Sequence[str], body: str) -> str:

@@ -44,24 +44,25 @@ def _levels(node: Node) -> int:
     return 1 + max(map(_levels, children(node)), default=0)
 
 
-def _fits(node: Node) -> bool:
-    narrow = all(len(children(part)) <= _ARGUMENTS for part in walk(node))
-    return narrow and _characters(node) <= _CHARACTERS and _levels(node) <= _LEVELS
-
-
-def split(steps: Sequence[Step]) -> list[Step]:
+def split(steps: Sequence[Step], characters: int = _CHARACTERS) -> list[Step]:
     """The same calculation, with parts of over-long steps moved into steps of their own."""
-    return [part for step in steps for part in _Splitter(step).steps()]
+    return [
+        part for step in steps for part in _Splitter(step, min(characters, _CHARACTERS)).steps()
+    ]
 
 
 class _Splitter:
-    def __init__(self, step: Step) -> None:
-        self.step = step
+    def __init__(self, step: Step, characters: int) -> None:
+        self.step, self.characters = step, characters
         self.parts: list[Step] = []
 
     def steps(self) -> list[Step]:
         rest = self.shorten(self.step.expression)
         return [*self.parts, replace(self.step, expression=rest)]
+
+    def fits(self, node: Node) -> bool:
+        narrow = all(len(children(part)) <= _ARGUMENTS for part in walk(node))
+        return narrow and _characters(node) <= self.characters and _levels(node) <= _LEVELS
 
     def move_out(self, node: Node) -> Node:
         name = f"{self.step.name}@part_{len(self.parts) + 1}"
@@ -69,13 +70,13 @@ class _Splitter:
         return Symbol(name)
 
     def shorten(self, node: Node) -> Node:
-        if not isinstance(node, Call) or _fits(node):
+        if not isinstance(node, Call) or self.fits(node):
             return node  # a row sum cannot be split; the limits check speaks for it
         args = [self.shorten(argument) for argument in node.args]
         if node.op in _CHAINS:
             return self.shorten_chain(node.op, args)
         for index in sorted(range(len(args)), key=lambda i: -_characters(args[i])):
-            if children(args[index]) and not _fits(with_children(node, args)):
+            if children(args[index]) and not self.fits(with_children(node, args)):
                 args[index] = self.move_out(args[index])
         return with_children(node, args)
 
@@ -84,10 +85,10 @@ class _Splitter:
         kept: list[Node] = []
         length = 0
         for argument in args:
-            if not _fits(Call(op, (argument, argument))):
+            if not self.fits(Call(op, (argument, argument))):
                 argument = self.move_out(argument)
             length += _characters(argument)
-            if kept and (length > _CHARACTERS or len(kept) == _ARGUMENTS):
+            if kept and (length > self.characters or len(kept) == _ARGUMENTS):
                 kept, length = [self.move_out(Call(op, tuple(kept)))], _characters(argument)
             kept.append(argument)
         return Call(op, tuple(kept))

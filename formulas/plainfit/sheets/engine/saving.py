@@ -1,34 +1,37 @@
 """Checking, recalculating and saving a Book, so that every formula has the right cached value."""
 
+import re
+
 import ironcalc
 
 from plainfit.errors import ExportError
-from plainfit.expression import ConstantTable
 from plainfit.files import PathLike, sealed, write_whole
-from plainfit.model import Model
 from plainfit.model.file import to_json
-from plainfit.printing.excel import DefinedName, check_formula, column_names, named_functions
+from plainfit.printing.excel import check_formula, named_functions
 from plainfit.printing.excel.descent import split_tables
 from plainfit.printing.excel.lambdas import function_purposes
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import PASS, Book, Cell, Sheet, address
 from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, record_rows
+from plainfit.sheets.engine.live import write_constants
 from plainfit.sheets.engine.manifest import MANIFEST, manifest_text
 from plainfit.sheets.engine.paging import stamp_pages
 from plainfit.sheets.engine.writer import to_xlsx
 
+_PART = re.compile(r"_PART_\d+$")
 _UNREADABLE = ("#ERROR!", "#NAME?", "#REF!", "#CIRC!", "#N/IMPL!")
 
 
 def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
-    """The book in IronCalc. Without `functions` it lacks the LAMBDAs, which are slow to define."""
+    """The book in IronCalc. LAMBDAs are slow to define, so unused ones need `functions`."""
     engine = ironcalc.create("plainfit", "en", "UTC", "en")
     engine.rename_sheet(0, book.sheets[0].name)
     for sheet in book.sheets[1:]:
         engine.add_sheet(sheet.name)
+    called = _called(book)
     for name in book.names.values():
         check_formula(name.formula, name.name)
-        if functions or "LAMBDA(" not in name.formula:
+        if functions or "LAMBDA(" not in name.formula or _PART.sub("", name.name) in called:
             engine.new_defined_name(name.name, None, name.formula)
     for index, sheet in enumerate(book.sheets):
         for (row, column), cell in sheet.cells.items():
@@ -39,33 +42,27 @@ def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
     return engine
 
 
+def _called(book: Book) -> set[str]:
+    """The functions that the self-check calls, which it does as MAP(..., NAME)."""
+    formulas = (cell.formula for sheet in book.sheets for cell in sheet.cells.values())
+    calls = (formula.text for formula in formulas if formula and "MAP(" in formula.text)
+    return {word for text in calls for word in re.findall(r"\w+", text)}
+
+
 def define_functions(book: Book) -> None:
     """The models' LAMBDAs. They come last, since their parameters must avoid every other name."""
     for model in book.models:
         for table in split_tables(model).values():
-            _write_splits(book, model, table)
+            write_constants(book, model, table, "Splits").hidden = True  # no cell reads it
     names = [*book.names, *(name for model in book.models for name in function_purposes(model))]
     for model in book.models:
         for function in named_functions(model, neighbours=names):
             book.define(function)
 
 
-def _write_splits(book: Book, model: Model, table: ConstantTable) -> None:
-    """Only the LAMBDAs read this table, so its rows are not printed."""
-    sheet, span = book.sheet("Splits", appendix=True), len(table.columns) + 1
-    top = sheet.title(f"Splits of {model.name}", table.meaning, span) + 1
-    sheet.set_widths([19] * span)
-    sheet.freeze, sheet.print_to = (top, 0), (top - 2, span - 1)
-    sheet.write_row(top - 1, ["Row", *table.columns], styles.NUMBER_HEADING)
-    for index, numbers in enumerate(table.values.tolist()):
-        sheet.write_row(top + index, [index + 1, *numbers], styles.NUMBER)
-    for column, name in enumerate(column_names(model, [table]).values(), 1):
-        book.define(DefinedName(name, str(sheet.column(column, top, len(table.values)))))
-
-
 def calculate(book: Book) -> None:
     """Give every formula cell its value, as IronCalc finds it."""
-    engine = engine_for(book, functions=True)
+    engine = engine_for(book)
     for index, sheet in enumerate(book.sheets):
         for (row, column), cell in sheet.cells.items():
             if cell.formula:

@@ -116,7 +116,9 @@ def _write_call(sheet: Sheet, row: int, function: str, test: int, inputs: int) -
 
     MAP makes the call: LibreOffice shows NAME(...) as an error, even inside IFERROR.
     """
-    arguments = ",".join(address(test, INPUTS + n) for n in range(inputs))
+    places = ((test, INPUTS + n) for n in range(inputs))
+    # IronCalc's MAP hands on a blank cell as 0.
+    arguments = ",".join('""' if sheet.cells[x].value is None else address(*x) for x in places)
     called = f'IFERROR(SUMPRODUCT(_xlfn.MAP({arguments},{function})),"No answer")'
     live = Formula(f'IF({_NO_LAMBDA},"{_NEEDS_LAMBDA}",{called})')
     stored, allowed = (Formula(address(test, column)) for column in (STORED, ALLOWED))
