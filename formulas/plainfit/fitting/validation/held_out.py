@@ -67,9 +67,9 @@ def fit_validated(
     split = make_folds(dataset, recipe.seed, folds)
     recipe.regressor(dataset)  # so that importing the kind is not timed
     report(f"Fitting {recipe.kind}")
-    start = time.monotonic()
+    start = time.process_time()
     fit = fit_rows(dataset, recipe)
-    seconds = time.monotonic() - start
+    seconds = time.process_time() - start
     if not fit.interrupted and (suspects := _unexplained(dataset, fit)) != dataset.suspects:
         dataset = replace(dataset, suspects=suspects)
         fit = fit_rows(dataset, recipe)

@@ -25,18 +25,19 @@ def run_all(
     """Each task's result, in order.
 
     With `jobs` None, tasks run here until those left look long, and then on every core.
-    `seconds_each` is a first guess at one task's length.
+    `seconds_each` is a first guess at one task's length. It is processor time, since more workers
+    do not help on a busy machine.
     """
     check_jobs(jobs)
     results: list[Result] = []
     report(title, 0, len(tasks))
-    start, style = time.monotonic(), speller.get()
+    start, style = time.process_time(), speller.get()
     while left := len(tasks) - len(results):
         long = left > 1 and seconds_each * left > _SECONDS_WORTH_WORKERS
         if jobs != 1 and (jobs is not None or long):
             break
         results.append(_quietly(tasks[len(results)], style))
-        if (elapsed := time.monotonic() - start) > _SECONDS_TO_JUDGE:
+        if (elapsed := time.process_time() - start) > _SECONDS_TO_JUDGE:
             seconds_each = elapsed / len(results)
         report(title, len(results), len(tasks))
     if left:
