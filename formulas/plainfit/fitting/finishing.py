@@ -7,12 +7,11 @@ import numpy as np
 
 from plainfit.expression import Floats
 from plainfit.expression.bounds import bounds_over
-from plainfit.expression.simplify import Ranges, simplify
 from plainfit.fitting.constants import Constants
 from plainfit.fitting.data.repeats import distinct_rows
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation, accepted_range, columns_of, result_of
-from plainfit.fitting.front import Candidate, written_out
+from plainfit.fitting.front import Candidate, Ranges, keeps_trends, written_out
 from plainfit.model import Step
 
 _POINTS = 400
@@ -20,14 +19,21 @@ _POINTS = 400
 
 def finished(equation: Equation, rows: Rows) -> Equation:
     """`equation`, and each row of its front, with the same predictions for all practical ends."""
+    from plainfit.expression.simplify import simplify  # sympy is slow to import
+
     rows = distinct_rows(rows)  # so that the table's order plays no part
-    ranges = {name: accepted_range(x.min(), x.max()) for name, x in columns_of(rows.X).items()}
+    ranges = ranges_of(rows)
+
+    trends = equation.choices.trends if equation.choices else ()
 
     def finish(one: Candidate) -> Candidate:
         steps = tuple(replace(s, expression=simplify(s.expression, ranges)) for s in one.steps)
-        if steps != one.steps or not one.is_rounded:
-            steps = _rounded(steps, rows, ranges)
-        return Candidate(steps, rows.rmse(result_of(steps, rows.X)), one.cost, True)
+        if steps != one.steps and _faults(steps, trends, ranges) > _faults(
+            one.steps, trends, ranges
+        ):
+            steps = one.steps
+        steps = rounded(steps, rows, trends)
+        return replace(one, steps=steps, rmse=rows.rmse(result_of(steps, rows.X)))
 
     if equation.choices is None:
         return replace(equation, steps=finish(Candidate(equation.steps, 0, 0)).steps)
@@ -35,8 +41,9 @@ def finished(equation: Equation, rows: Rows) -> Equation:
     return replace(equation, steps=front.chosen.steps, choices=front)
 
 
-def _rounded(steps: tuple[Step, ...], rows: Rows, ranges: Ranges) -> tuple[Step, ...]:
+def rounded(steps: tuple[Step, ...], rows: Rows, trends: Sequence[int]) -> tuple[Step, ...]:
     """Rounding is judged on some rows and across the ranges, then confirmed on every row."""
+    ranges = ranges_of(rows)
     exact, points = result_of(steps, rows.X), _points(steps, rows, ranges)
     tolerance = rows.tolerance(rows.rmse(exact))
     for _ in range(4):
@@ -46,11 +53,15 @@ def _rounded(steps: tuple[Step, ...], rows: Rows, ranges: Ranges) -> tuple[Step,
         misses = np.nan_to_num(np.abs(result_of(short, rows.X) - exact), nan=np.inf)
         if misses.max() > 1.001 * tolerance:
             points = np.vstack([points, rows.X[misses.argsort()[-_POINTS:]]])
-        elif _may_fail(short, ranges) > _may_fail(steps, ranges):
+        elif (faults := _faults(short, trends, ranges)) and faults > _faults(steps, trends, ranges):
             tolerance /= 30
         else:
             return short
     return steps
+
+
+def ranges_of(rows: Rows) -> Ranges:
+    return {name: accepted_range(x.min(), x.max()) for name, x in columns_of(rows.X).items()}
 
 
 def _points(steps: Sequence[Step], rows: Rows, ranges: Ranges) -> Floats:
@@ -61,5 +72,7 @@ def _points(steps: Sequence[Step], rows: Rows, ranges: Ranges) -> Floats:
     return np.vstack([rows.sample(_POINTS, 0).X, spread[near]])
 
 
-def _may_fail(steps: Sequence[Step], ranges: Ranges) -> bool:
-    return bool(bounds_over(written_out(steps), ranges).doubt)
+def _faults(steps: Sequence[Step], trends: Sequence[int], ranges: Ranges) -> int:
+    """One if it may be undefined, and one if it may break a trend."""
+    node = written_out(steps)
+    return int(bounds_over(node, ranges).doubt) + (not keeps_trends(node, trends, ranges))

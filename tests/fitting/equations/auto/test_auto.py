@@ -21,9 +21,13 @@ NEW_X, NEW_Y = make_friedman1(1000, 6, random_state=1)
 POHANG_ROWS = np.loadtxt(POHANG, delimiter=",", skiprows=1, usecols=range(1, 6))
 
 
+def from_zero(equation):
+    return re.sub(r"x_(\d+)", lambda found: f"x{int(found[1]) - 1}", equation)
+
+
 def whole(regressor):
     (chosen,) = (point for point in regressor.equation_.front if point.chosen)
-    return chosen.equation
+    return from_zero(chosen.equation)
 
 
 def rmse(predicted, measured):
@@ -98,7 +102,7 @@ def test_trends_hold_everywhere_that_the_checks_accept(inputs, target, trends):
 
 
 def test_a_target_with_zeros_is_clamped_in_a_visible_step():
-    fitted = AutoEquation().fit(POHANG_ROWS[:, :4], POHANG_ROWS[:, 4])
+    fitted = AutoEquation().fit(BOX, np.maximum(BOX[:, 0] + BOX[:, 1] - 4, 0))
     assert to_text(fitted.equation_.steps[-1].expression) == "max(0, total)"
 
 
@@ -122,7 +126,9 @@ def test_the_trade_off_lists_equations_with_their_own_errors():
     assert len(front) > 4
     assert [point.size for point in front] == sorted(point.size for point in front)
     for point in front:
-        assert rmse(evaluate(parse(point.equation), values), Y) == pytest.approx(point.rmse)
+        assert rmse(evaluate(parse(from_zero(point.equation)), values), Y) == pytest.approx(
+            point.rmse
+        )
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e8, 0), (1e-8, 0), (1, 1e8), (-1, 0)])
@@ -146,14 +152,14 @@ def test_light_rows_hardly_count():
 
 def test_a_large_table_is_fitted_directly():
     inputs, target = make_friedman1(7000, 6, noise=1, random_state=2)
-    assert rmse(AutoEquation().fit(inputs, target).predict(NEW_X), NEW_Y) < 0.25
+    assert rmse(AutoEquation(pick_size="best").fit(inputs, target).predict(NEW_X), NEW_Y) < 0.25
 
 
 def test_the_useful_inputs_are_found_among_many():
     inputs = np.random.default_rng(3).uniform(-1, 1, (120, 60))
     fitted = AutoEquation().fit(inputs, 3 * inputs[:, 57] + abs(inputs[:, 41]))
     assert set(re.findall(r"x\d+", whole(fitted))) == {"x41", "x57"}
-    assert "x41" in " ".join(step.meaning for step in fitted.equation_.steps)
+    assert fitted.equation_.notes[-1].startswith("The equation turns: it is lowest near x41 = ")
 
 
 @pytest.mark.parametrize(
@@ -189,8 +195,10 @@ def test_fit_hands_the_groups_to_the_equation(monkeypatch):
     target, sites = 2 * BOX[:, 0] + 1, [f"site {row % 4}" for row in range(60)]
     plainfit.fit({"a": BOX[:, 0], "site": sites, "y": target}, target="y", group="site")
     site_of = dict(zip(target, sites, strict=True))
-    assert site_of in seen
-    assert all(rows.items() <= site_of.items() for rows in seen)
+    assert site_of.keys() in [rows.keys() for rows in seen]
+    for rows in seen:
+        pairs = {(site_of[value], group) for value, group in rows.items()}
+        assert len(pairs) == len(dict(pairs)) == len(set(rows.values()))
 
 
 def test_a_random_state_seeds_the_fit():

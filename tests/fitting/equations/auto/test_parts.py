@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -17,8 +16,8 @@ from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, line, we
 
 X = np.random.default_rng(0).uniform([1, 0, 1990, 1e5], [9, 4, 2020, 9e5], (80, 4))
 FORMS = ("ln", "sqrt", "plain", "ln")
-FEATURES = {n + 1: feature_of(X, n, form, 0, floored=False) for n, form in enumerate(FORMS)}
-FRAME = Frame(features=FEATURES, centre=0.0, scale=7.0, exponential=False, clamped=False)
+FEATURES = {n + 1: feature_of(X, n, form, 0) for n, form in enumerate(FORMS)}
+FRAME = Frame(features=FEATURES, centre=0.0, scale=7.0, exponential=False)
 
 
 def random_terms(seed):
@@ -45,7 +44,7 @@ def filled(draft, constants):
 
 
 def rounded(draft, X, tolerance):
-    return draft.unknowns.rounded(columns_of(X), tolerance, draft.merged).values
+    return draft.unknowns.rounded(columns_of(X), tolerance).values
 
 
 def printed(draft, constants):
@@ -108,17 +107,6 @@ def test_the_likelihood_agrees_with_scipy_and_its_gradients_with_finite_differen
     assert by_points.ravel() == pytest.approx(moved, abs=1e-4)
 
 
-@pytest.mark.parametrize("shape", [Shape.LINE, Shape.HINGE, Shape.STEP, Shape.BELL])
-def test_a_factor_whose_slope_rounds_to_zero_joins_the_weight(shape):
-    flat, growth = Factor(shape, {3: 1e-9, ONE: 0.613}), Factor(Shape.GROWTH, {1: 0.4})
-    draft = Draft(((weight(1.0),), (weight(0.377), flat, growth)), FRAME)
-    constants = rounded(draft, X, 0.01)
-    term, _ = filled(draft, constants)
-    assert re.fullmatch(r"x0\^[\d.]+", to_text(term.expression))
-    assert abs(printed(draft, constants) - printed(draft, draft.constants)).max() <= 0.01
-    assert max(len(format_number(constant)) for constant in constants) <= 6
-
-
 @pytest.mark.parametrize(("knot", "terms"), [(2022, 2), (2024, 1)])
 def test_a_hinge_past_the_accepted_range_is_dropped(knot, terms):
     # The years of the data end just short of 2020, so the checks accept up to about 2023.
@@ -141,7 +129,7 @@ def test_a_hinge_past_the_accepted_range_is_dropped(knot, terms):
 )
 def test_a_flag_is_written_as_a_switch_or_an_adjustment(shape, slope, knot, written, values):
     flags = np.array([[0.0], [1.0]])
-    frame = replace(FRAME, features={1: feature_of(flags, 0, "plain", 0, floored=False)}, scale=1)
+    frame = replace(FRAME, features={1: feature_of(flags, 0, "plain", 0)}, scale=1)
     factor = Factor(shape, {1: slope / 2, ONE: slope * (0.5 - knot)})  # slope * (x0 - knot)
     draft = Draft(((weight(0.0),), (weight(1.0), factor, Factor(Shape.GROWTH, {1: 0.0}))), frame)
     steps = filled(draft, draft.constants)

@@ -30,13 +30,13 @@ def opposed(fitted):
 
 @pytest.mark.parametrize("trends", [(1, 1, 1, 0), (1, 0, 0, 0), None])
 @pytest.mark.parametrize("levels", [(0, 1), (2, 5)])
-def test_inputs_of_two_values_interact_as_lines(trends, levels):
+def test_inputs_of_two_values_interact_without_curves(trends, levels):
     inputs, exact = np.where(FLAGS, *levels[::-1]), 1 + 3 * FLAGS[:, 0] * FLAGS[:, 1] + FLAGS[:, 2]
     fitted = AutoEquation(monotone=trends).fit(inputs, exact + 0.07 * NOISE)
     assert rmse(fitted.predict(inputs), exact) < 0.04
     for step in fitted.equation_.steps:
         for node in walk(step.expression):
-            if isinstance(node, Call) and node.op in ("exp", "tanh", "pow"):
+            if isinstance(node, Call) and node.op in ("tanh", "pow"):
                 assert set(symbols_in(node)) <= {"total"}
 
 
@@ -50,7 +50,7 @@ def test_a_falling_flag_keeps_the_other_trend_just_past_one():
 
 def test_a_contradicted_trend_is_named_and_no_worse_than_dropping_the_input():
     target = law(X) + 0.3 * NOISE
-    fitted = AutoEquation(monotone=[0, -1, 0, *IDLE]).fit(X, target)
+    fitted = AutoEquation(monotone=[0, -1, 0, *IDLE], pick_size="best").fit(X, target)
     dropped = AutoEquation().fit(np.delete(X, 1, axis=1), target)
     bar = rmse(dropped.predict(np.delete(NEW_X, 1, axis=1)), law(NEW_X))
     assert rmse(fitted.predict(NEW_X), law(NEW_X)) < 1.02 * bar
@@ -61,7 +61,9 @@ def test_the_allowed_half_of_a_valley_is_kept():
     def valley(X):
         return 2 * (X[:, 1] - 3) ** 2 + X[:, 0] * X[:, 2] / 2
 
-    fitted = AutoEquation(monotone=[0, 1, 0, *IDLE]).fit(X, valley(X) + 0.3 * NOISE)
+    fitted = AutoEquation(monotone=[0, 1, 0, *IDLE], pick_size="best").fit(
+        X, valley(X) + 0.3 * NOISE
+    )
     # By hand: the nearest rising curve is level up to 4 and errs by 1.90; a level one, by 2.39.
     assert rmse(fitted.predict(NEW_X), valley(NEW_X)) < 2.1
     assert opposed(fitted) == ["x1"]

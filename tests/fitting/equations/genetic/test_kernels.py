@@ -26,7 +26,9 @@ def evolved():
     X = random.uniform([100, -2, -9e-3, 0], [900, 3, -1e-3, 1], (ROWS, 4))
     X[0, 3] = 0
     sample = SearchRows.of(
-        Rows(X, np.sin(X[:, 1]) * X[:, 0] + 1 / X[:, 2] * X[:, 3], np.ones(len(X))), random
+        Rows(X, np.sin(X[:, 1]) * X[:, 0] + 1 / X[:, 2] * X[:, 3], np.ones(len(X))),
+        [0] * X.shape[1],
+        random,
     )
     given = MultiGeneGP(functions=f"{DEFAULT_FUNCTIONS},sin,cos", max_depth=6).get_params()
     del given["random_state"], given["time_budget"]
@@ -123,7 +125,9 @@ def test_tuning_finds_the_constants_that_made_the_data():
     random = np.random.default_rng(0)
     X = random.uniform(1, 3, (600, 2))
     sample = SearchRows.of(
-        Rows(X, 4 + 2 * np.exp(-0.7 * X[:, 0]) - X[:, 1] ** 1.3, np.ones(len(X))), random
+        Rows(X, 4 + 2 * np.exp(-0.7 * X[:, 0]) - X[:, 1] ** 1.3, np.ones(len(X))),
+        [0] * X.shape[1],
+        random,
     )
     equation = np.array([[gene_of((0, 0), (genes.EXP, -0.3)), gene_of((1, 0), (genes.POWER, 2.2))]])
     tune(equation, np.array([2]), sample.scaled(), 0.0, 30, True)

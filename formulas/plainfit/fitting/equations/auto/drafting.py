@@ -2,21 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from plainfit.expression import (
-    Floats,
-    Node,
-    Symbol,
-    add,
-    call,
-    format_number,
-    hinge,
-    multiply,
-    symbols_in,
-)
+from plainfit.expression import Node, Symbol, add, call, format_number, hinge, multiply, symbols_in
 from plainfit.fitting.constants import Constants, constant_symbol
 from plainfit.fitting.equation import RESULT
 from plainfit.fitting.equations.auto.features import ONE, Feature, Features
@@ -39,16 +28,6 @@ class Frame:
     centre: float
     scale: float
     exponential: bool
-    clamped: bool = False
-
-
-class _Sum(NamedTuple):
-    """Which constants belong to a factor that is written as slopes and an offset."""
-
-    shape: Shape
-    weight: int
-    slopes: slice
-    offset: int
 
 
 class Draft:
@@ -59,31 +38,17 @@ class Draft:
         scale = 1.0 if frame.exponential else frame.scale
         self._offset = scale * terms[0][0].slopes[ONE] + frame.centre
         self._powers: list[Node] = []
-        self._sums: list[_Sum] = []
         ordered = sorted(terms[1:], key=lambda term: (not is_linear(term), len(term)))
         parts = [part for term in ordered if (part := self._term(term, scale))]
         if frame.exponential:
             self._finish_product(parts)
         else:
-            name = _SUM if frame.clamped else RESULT
             total = add(self._constant(self._offset), *parts)
-            self.steps.append(Step(name, total, "Weighted sum of the terms"))
-        if frame.clamped:
-            meaning = "Never below zero, as the data hold zeros and nothing less"
-            self.steps.append(Step(RESULT, hinge(Symbol(_SUM)), meaning))
+            self.steps.append(Step(RESULT, total, "Weighted sum of the terms"))
 
     @property
     def unknowns(self) -> Constants:
         return Constants(self.steps, np.array(self.constants))
-
-    def merged(self, constants: Floats) -> Floats:
-        """The same equation, where a factor that has lost its inputs joins its term's weight."""
-        constants = constants.copy()
-        for shape, weight, slopes, offset in self._sums:
-            if not constants[slopes].any():
-                constants[weight] *= shaped(shape, constants[offset])
-                constants[offset] = 1 if shape <= Shape.HINGE else 0  # the factor is then 1
-        return constants
 
     def _constant(self, value: float) -> Node:
         self.constants.append(value)
@@ -104,7 +69,7 @@ class Draft:
         if is_linear(term):
             return self._linear(term[1])
         weight, place = self._constant(0.0), len(self.constants) - 1
-        node = multiply(*(part for factor in term[1:] for part in self._factor(factor, place)))
+        node = multiply(*(part for factor in term[1:] for part in self._factor(factor)))
         self.constants[place] = self._weight
         name = f"T_{len(self.steps) + 1}"
         self.steps.append(Step(name, node, self._meaning(term)))
@@ -145,7 +110,7 @@ class Draft:
             base = base / unit
         return base ** self._constant(exponent), exponent * (math.log(unit) - feature.centre)
 
-    def _factor(self, factor: Factor, weight: int) -> list[Node]:
+    def _factor(self, factor: Factor) -> list[Node]:
         slopes, offset = self._slopes(factor), factor.slopes.get(ONE, 0.0)
         if factor.shape == Shape.GROWTH:
             return self._growth(slopes)
@@ -154,8 +119,6 @@ class Draft:
         (feature, slope), *others = slopes
         if others or abs(offset) > 1e3 * abs(slope * feature.spread):
             parts, shifts = zip(*(self._measured(f, s, False) for f, s in slopes), strict=True)
-            last = len(self.constants)
-            self._sums.append(_Sum(factor.shape, weight, slice(last - len(parts), last), last))
             z = add(*parts, self._constant(offset + sum(shifts)))
         else:
             knot = feature.centre - offset / (slope or 1)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from plainfit.expression import Floats, Node, call, evaluate, format_number
+from plainfit.expression import Floats, Node, call, evaluate
 from plainfit.fitting.equation import accepted_range, column_symbol, columns_of
 
 Form = Literal["plain", "ln", "sqrt"]
@@ -25,7 +25,6 @@ class Feature:
 
     column: int
     form: Form
-    argument: Node
     centre: float
     spread: float
     trend: int
@@ -36,6 +35,10 @@ class Feature:
     def is_flag(self) -> bool:
         """0 or 1, as a category is."""
         return self.levels == (0, 1)
+
+    @property
+    def argument(self) -> Node:
+        return column_symbol(self.column)
 
     @property
     def node(self) -> Node:
@@ -58,25 +61,13 @@ def curved_form(values: Floats) -> Form:
     return "sqrt" if low == 0 else "ln" if high > _WIDE * low > 0 else "plain"
 
 
-def feature_of(X: Floats, column: int, form: Form, trend: int, *, floored: bool) -> Feature:
+def feature_of(X: Floats, column: int, form: Form, trend: int) -> Feature:
     values = X[:, column]
-    argument: Node = column_symbol(column)
     ends = accepted_range(values.min(), values.max())
-    if floored and form == "ln":
-        # Below everything that the checks accept: it only keeps a held-out 0 from being undefined.
-        argument = call("max", argument, float(format_number(0.66 * ends[0], 1)))
     formed = _FUNCTIONS[form]
     centre, spread = float(formed(values).mean()), float(formed(values).std())
     low, high = ((formed(np.array(ends)) - centre) / spread).tolist()
-    return Feature(column, form, argument, centre, spread, trend, two_levels(values), (low, high))
-
-
-def nears_zero(values: Floats, *, messy: bool) -> bool:
-    """Whether the next test could well give 0. Messy tables also use 0 for "none" or "unknown"."""
-    low = values.min()
-    if messy and 3 * low < values.max():
-        return True
-    return bool(low <= 1.25 * (np.sort(values)[:10][-1] - low) or 2 * low <= np.unique(values)[1])
+    return Feature(column, form, centre, spread, trend, two_levels(values), (low, high))
 
 
 def standardised(features: Features, X: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import column_symbol
-from plainfit.fitting.equations.auto.distillation import FINAL_ROWS, MOST_INPUTS
+from plainfit.fitting.equations.auto.targets import FINAL_ROWS, MOST_INPUTS
 
 _FAR = 5.0  # times the span of all the other values
 

@@ -4,16 +4,28 @@ Copying a smooth model at many points cannot chase the noise in a few rows, and 
 equation down between the rows and beyond them.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from plainfit.expression import Floats
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import accepted_range
+from plainfit.fitting.equations.auto.members import Member
 from plainfit.fitting.equations.auto.process import Process, Warp
 
 _NEIGHBOURS, _POINTS = 8, 1200
+_SPREADING = 0.1  # a ridge on the shares of the blend
+_OPTIMISM = (
+    0.5  # of a process tuned on the rows that it leaves out: in log RMSE times rows, an input
+)
+_MIXED = (0.02, 0.3)  # the weight of points that mix the rows' inputs, without and with groups
+_ACROSS, _PAST = 0.03, 0.02  # the weights of points across the ranges and past them
+_DOUBT = 2.0  # the members' variance, over the error, that halves a point's weight
+_LEAST_SHARE = 0.08
 _CLEAR_EVIDENCE = 2.0  # in log likelihood
 
 
@@ -39,7 +51,26 @@ class Surrogate:
                 self._leader = self._logged
         self._mean = float(np.average(y, weights=weights))
         self._signal = self._probability_of_signal()
-        self.error = self._mean_square(self._mean + self._signal * (left_out - self._mean))
+        self.errors = y - self._mean - self._signal * (left_out - self._mean)
+        self.error = self._mean_square(y - self.errors)
+        self.members = [Member(self._process_answers, self.errors)]
+        self._shares, self._floor = np.ones(1), -np.inf
+
+    def blend(self, members: Sequence[Member], floor: float) -> None:
+        """Average in the models that help on the rows left out (Breiman's stacking), above `floor`."""
+        X, y, weights, _ = self.rows
+        self.members, self._floor = [*self.members, *members], floor
+        errors = np.array([member.errors for member in self.members])
+        errors = np.minimum(errors, y - self._floor)
+        errors[0] *= np.exp(_OPTIMISM * X.shape[1] / len(y))
+        products = (errors * weights) @ errors.T / (len(y) * self.error)
+        products += np.diag(_SPREADING * products.diagonal() + 1e-14)
+        root = np.linalg.cholesky(products)
+        shares = nnls(root.T, np.linalg.solve(root, np.ones(len(errors))))[0]
+        shares[shares < _LEAST_SHARE * shares.sum()] = 0
+        self._shares = shares / shares.sum()
+        self.errors = self._shares @ errors
+        self.error = self._mean_square(y - self.errors)
 
     @property
     def multiplicative(self) -> bool:
@@ -67,12 +98,21 @@ class Surrogate:
         return float(expit(1.5 * (self._leader.evidence - constant - chance)))
 
     def predict(self, X: Floats) -> Floats:
-        values, y = self._plain.predict(X), self.rows.y
+        return self._answers(X)[0]
+
+    def _answers(self, X: Floats) -> tuple[Floats, Floats]:
+        """The blend's, and the variance of its members' about them."""
+        used = np.flatnonzero(self._shares)
+        answers = np.array([self.members[index].predict(X) for index in used]).clip(self._floor)
+        mean = self._shares[used] @ answers
+        return mean, self._shares[used] @ (answers - mean) ** 2
+
+    def _process_answers(self, X: Floats) -> Floats:
+        values = self._plain.predict(X)
         if self._logged:
             values += self._log_share * (
                 self._bias * self._raised(self._logged.predict(X)) - values
             )
-        values = values.clip(y.min() - np.ptp(y), y.max() + np.ptp(y))
         return self._mean + self._signal * (values - self._mean)
 
     def synthetic(self, rng: np.random.Generator) -> Rows:
@@ -81,8 +121,9 @@ class Surrogate:
         low, high = np.array([accepted_range(column.min(), column.max()) for column in X.T]).T
         parts = (
             (self._among_rows(count, rng).clip(low, high), 1.0),
-            (rng.uniform(low, high, (count // 8, len(low))), 0.004),
-            (_past_the_ends(X, count // 6, rng), 0.02),
+            (rng.uniform(low, high, (count // 8, len(low))), _ACROSS),
+            (rng.permuted(X[rng.integers(len(X), size=count // 6)], axis=0), self._mixed_weight),
+            (_past_the_ends(X, count // 6, rng).clip(np.where(low >= 0, low / 2, -np.inf)), _PAST),
         )
         points = np.vstack([part for part, _ in parts])
         for column, values in zip(points.T, X.T, strict=True):
@@ -94,7 +135,15 @@ class Surrogate:
         trusted = weights[:count].sum()
         weights[count:] *= trusted
         weights /= np.sqrt(trusted)
-        return Rows(points, self.predict(points), weights)
+        (answers, doubts), y = self._answers(points), self.rows.y
+        weights /= 1 + doubts / (_DOUBT * self.error)
+        near = (y.min() - np.ptp(y) <= answers) & (answers <= y.max() + np.ptp(y))
+        return Rows(points[near], answers[near], weights[near])
+
+    @property
+    def _mixed_weight(self) -> float:
+        """At a new site the inputs need not go together as they did at the others."""
+        return _MIXED[self.rows.groups is not None]
 
     def _among_rows(self, count: int, rng: np.random.Generator) -> Floats:
         process = self._leader

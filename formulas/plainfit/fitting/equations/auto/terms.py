@@ -9,8 +9,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from plainfit.expression import Call
-from plainfit.fitting.equations.auto.features import ONE, Feature, Features
+from plainfit.fitting.equations.auto.features import ONE, Features
 
 
 class Shape(IntEnum):
@@ -39,9 +38,9 @@ _SHAPE_LENGTHS = {Shape.LINE: -3, Shape.HINGE: 1, Shape.GROWTH: 4, Shape.STEP: 1
 _FORM_LENGTHS = {"plain": 0, "ln": 4, "sqrt": 6}
 
 
-def reference_for(feature: Feature) -> str:
+def reference_for(is_flag: bool) -> str:
     """As long a cell reference as is usual. A flag may be a test for a category."""
-    return '(TRIM($B$12)="a category")' if feature.is_flag else "$B$12"
+    return '(TRIM($B$12)="a category")' if is_flag else "$B$12"
 
 
 def weight(value: float) -> Factor:
@@ -75,8 +74,7 @@ class Rules:
         self.trends = [0, *(feature.trend for feature in features.values())]
         self.monotone = any(self.trends)
         self.lengths = [_NUMBER_LENGTH] + [
-            _NUMBER_LENGTH + 1 + len(reference_for(feature)) + _FORM_LENGTHS[feature.form]
-            + 8 * isinstance(feature.argument, Call)
+            _NUMBER_LENGTH + 1 + len(reference_for(feature.is_flag)) + _FORM_LENGTHS[feature.form]
             for feature in features.values()
         ]  # fmt: skip
 

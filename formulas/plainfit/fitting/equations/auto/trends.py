@@ -12,11 +12,13 @@ from scipy.optimize import isotonic_regression
 
 from plainfit.expression import Floats
 from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equations.auto.members import members_for
 from plainfit.fitting.equations.auto.surrogate import Surrogate
 
 _LEVELS, _CURVES = 9, 80
 # How far a conflict must stand out, as a chi-square and as a share of the target's variance
 _WORTH_CORRECTING, _WORTH_TELLING = (6.0, 0.002), (20.0, 0.01)
+_HARMLESS, _CHANCE = 0.02, 4.0  # as a share of the held-out error, and as a chi-square
 _NEXT_TO_NOTHING = 0.05  # of an input's effect
 
 
@@ -28,12 +30,13 @@ class MonotoneSurrogate(NamedTuple):
 
 
 def monotone_surrogate(
-    rows: Rows, columns: list[int], trends: Sequence[int], rng: np.random.Generator
+    rows: Rows, columns: list[int], trends: Sequence[int], floor: float, rng: np.random.Generator
 ) -> MonotoneSurrogate:
     """An input whose whole effect is forbidden is left out, so that others may stand in for it."""
     pending, opposed, forbidden = {c for c in columns if trends[c]}, set[int](), 0.0
     while True:
-        surrogate = Surrogate(rows.with_columns(columns), rng)
+        surrogate = Surrogate(own := rows.with_columns(columns), rng)
+        surrogate.blend(members_for(own, surrogate.error, surrogate.multiplicative, rng), floor)
         conflicts = {c: _Conflict(surrogate, columns.index(c), trends[c]) for c in sorted(pending)}
         opposed |= {c for c in pending if conflicts[c].exceeds(*_WORTH_TELLING)}
         worst = max(conflicts, key=lambda c: conflicts[c].forbidden, default=None)
@@ -45,6 +48,15 @@ def monotone_surrogate(
         else:
             rows = rows._replace(y=conflicts[worst].corrected_target())
             forbidden += conflicts[worst].forbidden
+
+
+def apparent_trend(surrogate: Surrogate, column: int) -> int:
+    """1 or -1, unless holding the input to one direction would clearly add to the error."""
+    conflict = min(
+        (_Conflict(surrogate, column, way) for way in (1, -1)), key=lambda c: c.forbidden
+    )
+    allowed = (_HARMLESS + _CHANCE / len(surrogate.rows.y)) * surrogate.error
+    return conflict.trend if conflict.forbidden < allowed else 0
 
 
 class _Conflict:

@@ -13,7 +13,7 @@ from plainfit.fitting.equations.genetic.finishing import candidates, constant_on
 from plainfit.fitting.equations.genetic.population import Population
 from plainfit.fitting.equations.genetic.rows import SearchRows
 from plainfit.fitting.equations.genetic.settings import Settings
-from plainfit.fitting.front import Candidate, Front
+from plainfit.fitting.front import Candidate, Front, checked_trends
 from plainfit.fitting.regressor import Regressor
 from plainfit.progress import report
 
@@ -25,7 +25,9 @@ class MultiGeneGP(Settings, Regressor):
 
     No operator is protected: the equation is proved to be defined wherever the fitted model's
     checks accept the inputs. `model_.provenance.front` lists the best equation at each size, and
-    `pick_size` takes the row of that size (or the next smaller) in place of the default pick.
+    the default is the shortest that is not clearly beaten. `pick_size` takes the row of that size
+    (or the next smaller) instead, or the most accurate if it is "best". `monotone` gives each
+    column 1 (never falling), -1 (never rising) or 0.
 
     The search stops after `generations`, after `time_budget` seconds, or on Ctrl-C, which sets
     `interrupted_`. `generations_` is how many it ran.
@@ -40,11 +42,11 @@ class MultiGeneGP(Settings, Regressor):
     def _fit(self, rows: Rows) -> None:
         self.check()
         rng = np.random.default_rng(self._seed())
-        sample = SearchRows.of(rows, rng)
+        sample = SearchRows.of(rows, checked_trends(self.monotone, rows.X.shape[1]), rng)
         with one_thread():
             found, run = self._search(sample, rng)
         self.interrupted_, self.generations_ = run.interrupted, run.generations
-        self._front, self._notes = Front(found, self.pick_size), run.notes
+        self._front, self._notes = Front(found, self.pick_size, sample.trends), run.notes
         if len(sample.y) > SEARCH_ROWS:
             self._notes += (
                 f"The search used {SEARCH_ROWS:,} rows drawn at random. "

@@ -14,10 +14,11 @@ from plainfit.fitting.equations.genetic.genes import Genes
 from plainfit.fitting.equations.genetic.pool import CONSTANTS, INSTABILITY
 from plainfit.fitting.equations.genetic.population import Population
 from plainfit.fitting.equations.genetic.rows import SearchRows
-from plainfit.fitting.equations.genetic.scoring import COST, ERROR, Prices, cost_of
+from plainfit.fitting.equations.genetic.scoring import COST, ERROR, EXACT, Prices, cost_of
 from plainfit.fitting.equations.genetic.translation import Translator
 from plainfit.fitting.equations.genetic.tuning import tune
-from plainfit.fitting.front import Candidate, weighted, written_out
+from plainfit.fitting.equations.held_out import left_out, resting_terms, scatter_of
+from plainfit.fitting.front import Candidate, keeps_trends, weighted, written_out
 from plainfit.model import Step
 
 _TUNING_STEPS = 10
@@ -33,9 +34,10 @@ class _Draft:
     instability: float
 
 
-def constant_only(sample: SearchRows, cost: float = 0.0) -> Candidate:
+def constant_only(sample: SearchRows) -> Candidate:
     mean = sample.mean(sample.y) if np.ptp(sample.y) else float(sample.y[0])
-    return Candidate((Step(RESULT, Number(mean), "The mean"),), sample.deviation, cost)
+    steps = (Step(RESULT, Number(mean), "The mean"),)
+    return _judged(steps, np.sqrt(sample.weights)[None], sample.y - mean, sample, 0.0)
 
 
 def candidates(population: Population, sample: SearchRows) -> list[Candidate]:
@@ -43,11 +45,12 @@ def candidates(population: Population, sample: SearchRows) -> list[Candidate]:
     prices = Prices.for_the_pick(sample.evidence)
     ranges = {name: tuple(ends) for name, ends in columns_of(sample.box.T).items()}
     found = filter(None, (_fitted(draft, sample, prices) for draft in _drafts(population, sample)))
-    return [constant_only(sample, cost_of(1.0, 1.0, 1.0, 0.0, prices))] + [
+    return [constant_only(sample)] + [
         one
         for one in found
         if one.size <= population.settings.max_size
         and not bounds_over(written_out(one.steps), ranges).doubt
+        and keeps_trends(written_out(one.steps), sample.trends, ranges)
     ]
 
 
@@ -76,7 +79,7 @@ def _fitted(draft: _Draft, sample: SearchRows, prices: Prices) -> Candidate | No
     columns = [evaluate(gene, columns_of(sample.X)) for gene in genes]
     if not all(np.isfinite(column).all() and np.ptp(column) for column in columns):
         return None
-    weights, leverages = _least_squares(columns, sample, draft.has_intercept)
+    weights, basis = _least_squares(columns, sample, draft.has_intercept)
     if not (np.abs(weights) < 1e300).all():
         return None
     residuals = sample.y - weights @ columns
@@ -85,15 +88,26 @@ def _fitted(draft: _Draft, sample: SearchRows, prices: Prices) -> Candidate | No
     steps = [Step(f"G_{n}", gene, f"Gene {n}") for n, gene in enumerate(genes, 1)]
     terms = map(weighted, weights.tolist(), (Symbol(step.name) for step in steps))
     steps.append(Step(RESULT, add(*constant, *terms), "Weighted sum of the genes"))
-    scatter = _scatter(residuals / np.maximum(1 - leverages, 1e-3), sample.y - residuals, sample)
     length = float(size(add(*constant, *map(weighted, weights.tolist(), genes))))
-    cost = cost_of(
-        (scatter / sample.deviation) ** 2, length, draft.constants, draft.instability, prices
+    charge = cost_of(1.0, length, draft.constants, draft.instability, prices)
+    charge -= cost_of(1.0, 1.0, 1.0, 0.0, prices)
+    return _judged(tuple(steps), basis, residuals, sample, charge)
+
+
+def _judged(
+    steps: tuple[Step, ...], basis: Floats, residuals: Floats, sample: SearchRows, charge: float
+) -> Candidate:
+    """`charge` is what the search's freedom flatters it by, in log mean square."""
+    roots = np.sqrt(sample.weights)
+    errors = left_out(basis, roots * residuals, sample.groups)
+    error = _typical_error(errors / roots, sample.y - residuals, sample)
+    cost = max(error, math.sqrt(EXACT) * sample.deviation) * math.exp(min(charge / 2, 100))
+    return Candidate(
+        steps, sample.root_mean_square(residuals), cost, scatter_of(errors, sample.groups)
     )
-    return Candidate(tuple(steps), sample.root_mean_square(residuals), cost)
 
 
-def _scatter(errors: Floats, fitted: Floats, sample: SearchRows) -> float:
+def _typical_error(errors: Floats, fitted: Floats, sample: SearchRows) -> float:
     """The RMSE, or its equal in likelihood if the errors look proportional to the value.
 
     With proportional errors a few large rows rule the RMSE, and a wrong term can fit their noise.
@@ -109,12 +123,18 @@ def _scatter(errors: Floats, fitted: Floats, sample: SearchRows) -> float:
 def _least_squares(
     columns: list[Floats], sample: SearchRows, centre: bool
 ) -> tuple[Floats, Floats]:
-    """The weights, and each row's leverage."""
+    """The weights, and an orthonormal basis. They are NaN if a gene rests on a few rows."""
     root_weights = np.sqrt(sample.weights)
     *centred, target = (c - sample.mean(c) if centre else c for c in (*columns, sample.y))
     scales = np.array([sample.root_mean_square(column) for column in centred])
-    design = np.column_stack(centred) / scales * root_weights[:, None]
-    basis, singular, turn = np.linalg.svd(design, full_matrices=False)
+    design = np.array([np.ones(len(target))] * centre + list(centred / scales[:, None]))
+    basis, triangle = np.linalg.qr((design * root_weights).T)
+    target = target * root_weights / sample.deviation
+    singular = len(target) < len(design) or abs(triangle.diagonal()).min() < 1e-12
+    if singular or max(resting_terms(basis.T, triangle, target), default=-1) >= centre:
+        return np.full(len(columns), np.nan), basis.T
     with np.errstate(all="ignore"):
-        weights = turn.T @ (basis.T @ (target * root_weights) / singular) / scales
-    return weights, np.sum(basis**2, axis=1) + centre * sample.weights
+        weights = (
+            np.linalg.solve(triangle, target @ basis)[int(centre) :] * sample.deviation / scales
+        )
+    return weights, basis.T

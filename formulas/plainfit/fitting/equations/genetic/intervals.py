@@ -2,9 +2,12 @@
 
 import math
 
-from plainfit.expression import Floats
+import numpy as np
+
+from plainfit.expression import Floats, Integers
 from plainfit.fitting.compiling import compiled
 from plainfit.fitting.equations.genetic.genes import (
+    COS,
     EXP,
     LOG,
     OVER,
@@ -12,6 +15,7 @@ from plainfit.fitting.equations.genetic.genes import (
     POWER,
     ROUND_POWER,
     SHIFT,
+    SIN,
     SLOPE,
     TANH,
     TIMES,
@@ -24,6 +28,7 @@ from plainfit.fitting.equations.genetic.genes import (
 _CLEARANCE = 1e-3
 _LARGEST = 1e12  # of any node, on inputs scaled to about 1
 _STEEPEST_POWER = 6.0
+RISES, FALLS = 1, 2  # bits
 _UNDEFINED = (-math.inf, math.inf)
 
 
@@ -50,6 +55,41 @@ def width_over(gene: Genes, box: Floats, bounds: Floats) -> float:
         low, high = min(low, high), max(low, high)
         bounds[at, 0], bounds[at, 1] = low, high
     return high - low
+
+
+@compiled
+def ways_of(gene: Genes, trends: Integers, bounds: Floats) -> int:
+    """Whether it may rise, fall or both, as the inputs move in the ways that must raise the result.
+
+    `bounds` is as `width_over` left it.
+    """
+    ways = np.zeros(length_of(gene), np.int64)
+    for at in range(len(ways)):
+        op, constant, left = gene[at]["op"], gene[at]["constant"], left_of(gene, at)
+        if op >= 0:
+            ways[at] = RISES * (trends[op] > 0) + FALLS * (trends[op] < 0)
+            continue
+        last, low, high = ways[at - 1], bounds[at - 1, 0], bounds[at - 1, 1]
+        if op in (TIMES, OVER):
+            last = _times(last, bounds[left, 0], bounds[left, 1])
+            ways[at] = _times(ways[left], low, high) | (
+                last if op == TIMES else _times(last, -1.0, -1.0)
+            )
+        elif op in (SHIFT, LOG):
+            ways[at] = last
+        elif op in (SIN, COS):
+            ways[at] = _times(last, -1.0, 1.0)
+        else:
+            last = _times(last, low, high) if op <= POWER and constant % 2 == 0 else last
+            ways[at] = _times(last, constant, constant) | (ways[left] if op == PLUS else 0)
+    return int(ways[-1])
+
+
+@compiled
+def _times(ways: int, low: float, high: float) -> int:
+    """The ways of a product with something from `low` to `high`."""
+    reversed_ways = FALLS * (ways & RISES) + (ways & FALLS) // FALLS
+    return (ways if high > 0 else 0) | (reversed_ways if low < 0 else 0)
 
 
 @compiled

@@ -21,7 +21,7 @@ from plainfit.fitting.equations.genetic.genes import (
     length_of,
     size_of,
 )
-from plainfit.fitting.equations.genetic.intervals import width_over
+from plainfit.fitting.equations.genetic.intervals import FALLS, RISES, ways_of, width_over
 from plainfit.fitting.equations.genetic.rng import RngState, below
 from plainfit.fitting.equations.genetic.rows import ScaledRows
 from plainfit.fitting.equations.genetic.variation import (
@@ -34,7 +34,8 @@ from plainfit.fitting.equations.genetic.variation import (
 
 # An equation is a row of slots in the pool, padded with NONE. That slot holds the target.
 NONE = 0
-SIZE, CONSTANTS, INSTABILITY = range(3)  # a gene's traits
+# A gene's traits. SIGN is the one that the trends ask of its weight, or 0.
+SIZE, CONSTANTS, INSTABILITY, SIGN = range(4)
 _FURTHEST_REACH = math.log(1e4)
 _FLATTEST = 1e-8  # a gene's variance over its mean square: below this it is only rounding error
 
@@ -54,18 +55,22 @@ class Pool(NamedTuple):
     def empty(cls, slots: int, rows: ScaledRows) -> "Pool":
         genes = np.zeros((slots, LONGEST + 1), NODE)
         genes["op"][NONE, 1] = -1  # a one-node gene for an empty parent to vary
-        pool = cls(genes, np.empty((slots, len(rows.target))), np.zeros((slots, 3)))
+        pool = cls(genes, np.empty((slots, len(rows.target))), np.zeros((slots, 4)))
         pool.values[NONE] = rows.target
         return pool
 
 
 @compiled
 def admit(pool: Pool, slot: int, rows: ScaledRows, values: Floats) -> bool:
-    """Find the values and traits of the gene in `slot`. False if it is unsafe or constant."""
+    """Find the values and traits of the gene in `slot`. False if it is unsafe, flat or turns."""
     gene, out, weights = pool.genes[slot], pool.values[slot], rows.root_weights
     width = width_over(gene, rows.box, values)
     if not math.isfinite(width):
         return False
+    ways = ways_of(gene, rows.trends, values) if rows.trends.any() else 0
+    if ways == RISES | FALLS:
+        return False
+    pool.traits[slot, SIGN] = int(ways == RISES) - int(ways == FALLS)
     length, mean, variance, steepness = length_of(gene), 0.0, 0.0, 0.0
     for start in range(0, len(out), BLOCK):
         count = min(BLOCK, len(out) - start)

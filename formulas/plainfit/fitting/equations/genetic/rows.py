@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from plainfit.expression import Floats
+from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.repeats import distinct_rows
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import accepted_range
@@ -23,6 +23,7 @@ class ScaledRows(NamedTuple):
     root_weights: Floats
     target: Floats
     box: Floats  # for each column, the ends of what the model's checks will accept
+    trends: Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +35,30 @@ class SearchRows:
     weights: Floats
     box: Floats
     scales: Floats
+    trends: list[int]
+    groups: Integers | None = None
 
     @classmethod
-    def of(cls, rows: Rows, rng: Generator) -> "SearchRows":
-        rows = distinct_rows(rows._replace(groups=None))
-        X, y, weights, _ = rows.take(rng.permutation(len(rows.y)))
+    def of(cls, rows: Rows, trends: list[int], rng: Generator) -> "SearchRows":
+        rows = distinct_rows(rows)
+        X, y, weights, groups = rows.take(rng.permutation(len(rows.y)))
         box = np.array([accepted_range(float(x.min()), float(x.max())) for x in X.T])
         scales = np.abs(X).mean(axis=0)
         return cls(
-            np.asfortranarray(X), y, weights / len(y), box, np.where(scales > 0, scales, 1.0)
+            np.asfortranarray(X),
+            y,
+            weights / len(y),
+            box,
+            np.where(scales > 0, scales, 1.0),
+            trends,
+            groups,
         )
 
     def head(self, count: int) -> "SearchRows":
         weights = self.weights[:count] / self.weights[:count].sum()
-        return SearchRows(self.X[:count], self.y[:count], weights, self.box, self.scales)
+        return SearchRows(
+            self.X[:count], self.y[:count], weights, self.box, self.scales, self.trends
+        )
 
     @property
     def evidence(self) -> float:
@@ -72,4 +83,5 @@ class SearchRows:
             root_weights,
             (self.y - self.mean(self.y)) / self.deviation * root_weights,
             self.box / self.scales[:, None],
+            np.array(self.trends, np.int64),
         )

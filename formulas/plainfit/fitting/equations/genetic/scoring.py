@@ -12,6 +12,7 @@ from plainfit.fitting.equations.genetic.pool import (
     CONSTANTS,
     INSTABILITY,
     NONE,
+    SIGN,
     SIZE,
     Pool,
     count_of,
@@ -43,7 +44,9 @@ class Prices(NamedTuple):
     def for_the_pick(cls, rows: float) -> "Prices":
         """The best of many equations looks better than it is, so the pick pays more."""
         usual = cls.of(rows, 0.0)
-        return usual._replace(constant=1.5 * usual.constant, instability=3 * usual.instability)
+        return usual._replace(
+            node=0.5 / rows, constant=1.5 * usual.constant, instability=3 * usual.instability
+        )
 
 
 @compiled
@@ -107,6 +110,12 @@ def _regress(equation: Integers, count: int, pool: Pool, ridge: float, products:
 
 
 @compiled
+def _is_against(equation: Integers, at: int, count: int, traits: Floats, products: Floats) -> bool:
+    """Whether a gene's weight breaks a trend."""
+    return bool(traits[equation[at], SIGN] * products[at, count] < 0)
+
+
+@compiled
 def _trim(
     equation: Integers,
     count: int,
@@ -125,9 +134,13 @@ def _trim(
         error, weakest = products[count, count], -1
         fits = size <= largest and genes <= max_genes
         least = cost_of(error, size, constants, instability, prices) if fits else math.inf
-        for at in range(int(keep_head), count if genes > 1 else 0):
+        against = 0
+        for at in range(count):
+            against += _is_against(equation, at, count, traits, products)
+        least = math.inf if against else least
+        for at in range(int(keep_head and not against), count if genes > 1 or against else 0):
             slot = equation[at]
-            if slot == NONE:
+            if slot == NONE or (against and not _is_against(equation, at, count, traits, products)):
                 continue
             cost = cost_of(
                 error + products[at, count] * products[at, count] / products[at, at],

@@ -1,6 +1,7 @@
 """The search's settings, checked."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from plainfit.expression import Floats, Integers
 from plainfit.fitting.equations.evolution import function_names
 from plainfit.fitting.equations.genetic import genes
 from plainfit.fitting.equations.genetic.variation import COPY, CROSSOVERS, MUTATIONS, Alphabet
+from plainfit.fitting.front import PickSize, check_pick_size
 from plainfit.fitting.settings import check_setting
 
 _SUMS = (genes.PLUS, genes.SHIFT, genes.SHIFT, genes.SLOPE, genes.SLOPE, genes.SLOPE)
@@ -52,7 +54,8 @@ class Settings:
     max_depth: int = 7
     max_size: int = 80
     functions: Any = DEFAULT_FUNCTIONS
-    pick_size: int | None = None
+    pick_size: PickSize = None
+    monotone: Sequence[int] | None = None
     time_budget: float | None = None
     random_state: Any = None
 
@@ -64,8 +67,7 @@ class Settings:
         if not math.isclose(sum(getattr(self, name) for name in _RATES), 1, abs_tol=1e-6):
             rates = ", ".join(f"{name} is {getattr(self, name):g}" for name in _RATES)
             raise OptionError(f"The three rates must add up to 1, but {rates}.")
-        if self.pick_size is not None:
-            check_setting("pick_size", self.pick_size, 1, 10_000, whole=True)
+        check_pick_size(self.pick_size)
         if not {"add", "sub", "mul", "div"} & set(function_names(self.functions, _FUNCTIONS)):
             raise OptionError("functions must include at least one of add, sub, mul and div.")
 

@@ -1,0 +1,104 @@
+"""Simpler models of the rows, which steady the Gaussian process at a new site."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.tree import ExtraTreeRegressor
+
+from plainfit.expression import Floats
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equations.held_out import left_out
+from plainfit.fitting.equations.plain.factors import Terms
+from plainfit.fitting.equations.plain.objective import objective_of
+from plainfit.fitting.equations.plain.search import Goal, Search
+from plainfit.fitting.equations.plain.shapes import Inputs
+from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
+
+_LAW_ROWS, _LAW_TERMS, _LAW_EXPANSIONS = 400, 8, 25
+_FEW_ROWS = 200
+_ROWS_A_CONSTANT = 6  # with fewer, an input must earn its place
+# What choosing flatters an error by, for each constant, in log mean square times rows
+_PRUNING_OPTIMISM, _LAW_OPTIMISM = 1.0, 4.0
+_FORESTS, _FOLDS = 5, 8
+
+
+class Member(NamedTuple):
+    predict: Callable[[Floats], Floats]
+    errors: Floats  # on each group, or row, left out
+    terms: Terms = ()  # if it is a plain equation
+
+
+def members_for(
+    rows: Rows, error: float, proportional: bool, rng: np.random.Generator
+) -> list[Member]:
+    """A line, a sum of logarithms, a product, a forest, and a law if there may be one.
+
+    `error` is the process's mean square on rows left out. `proportional` errors grow with y.
+    """
+    count, columns = rows.X.shape
+    search = Search(
+        inputs := Inputs(rows.X), rows, Goal(trends=[0] * columns, max_terms=columns + 1)
+    )
+    members = [_forest(rows, rng)]
+    for terms in inputs.classic_forms():
+        if count >= _ROWS_A_CONSTANT * (columns + 1):
+            fit, optimism = next(search.pruned(terms), None), 0.0
+        else:
+            fit, optimism = search.best_pruned(terms), _PRUNING_OPTIMISM
+        members += [_equation(fit, rows, optimism)] if fit else []
+    # With many noisy rows, a copy of the surrogate finds a simple law too. With groups, a law's
+    # own error says little about a new group unless it is next to nothing.
+    few = count <= _FEW_ROWS and rows.groups is None
+    if error < (0.5 if few else 0.03) * rows.y.var() and (law := _law(rows, proportional)):
+        members.append(_equation(law, rows, _LAW_OPTIMISM))
+    return members
+
+
+def _law(rows: Rows, proportional: bool) -> Solved | None:
+    if proportional:  # the largest rows must not choose the terms alone
+        rows = rows._replace(weights=rows.weights / (rows.y / rows.y.mean() + 0.2) ** 2)
+    sample = rows.sample(_LAW_ROWS, 0)
+    goal = Goal(trends=[0] * rows.X.shape[1], max_terms=_LAW_TERMS, strictness=2.0)
+    search = Search(Inputs(sample.X), sample, goal)
+    search.run(_LAW_EXPANSIONS)
+    return solve(search.best().terms, objective_of(rows))
+
+
+def _equation(fit: Solved, rows: Rows, optimism: float) -> Member:
+    errors = left_out(fit.basis[:-1], fit.basis[-1], rows.groups) / fit.roots
+    errors *= np.exp(optimism * len(fit.triangle) / len(errors) / 2)
+    return Member(partial(_evaluated, fit), errors, fit.terms)
+
+
+def _evaluated(fit: Solved, X: Floats) -> Floats:
+    ones = np.ones(len(X))
+    return fit.weights @ term_values(fit.terms, objective_of(Rows(X, ones, ones)))
+
+
+def _forest(rows: Rows, rng: np.random.Generator) -> Member:
+    """Extremely randomised trees, each blind to some groups. They are level beyond the rows."""
+    X, y, weights, groups = rows
+    blocks = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    blocks = blocks if blocks.any() else np.arange(len(y))
+    ends, folds = (X.min(axis=0), np.ptp(X, axis=0)), min(_FOLDS, blocks.max() + 1)
+    scaled, trees, guesses = _scaled(ends, X), [], np.zeros(len(y))
+    standard, state = (y - y.mean()) / y.std(), np.random.RandomState(rng.integers(2**31))
+    for _ in range(_FORESTS):
+        own = (rng.permutation(blocks.max() + 1) % folds)[blocks]
+        for held in (own == fold for fold in range(folds)):
+            tree = ExtraTreeRegressor(min_samples_leaf=2, random_state=state)
+            trees.append(tree.fit(scaled[~held], standard[~held], weights[~held], False).tree_)
+            guesses[held] += trees[-1].predict(scaled[held])[:, 0] / _FORESTS
+
+    def predict(X: Floats) -> Floats:
+        points = _scaled(ends, X)
+        return np.asarray(y.mean() + y.std() * np.mean([t.predict(points)[:, 0] for t in trees], 0))
+
+    return Member(predict, y.std() * (standard - guesses))
+
+
+def _scaled(ends: tuple[Floats, Floats], X: Floats) -> Any:
+    """Trees work in single precision."""
+    return np.array((X - ends[0]) / ends[1], np.float32, order="C")

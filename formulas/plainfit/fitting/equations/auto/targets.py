@@ -1,0 +1,92 @@
+"""What the searches are given to copy, and how any equation's error on new rows follows from it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equation import result_of
+from plainfit.fitting.equations.auto.trends import monotone_surrogate
+from plainfit.fitting.equations.held_out import scatter_of
+from plainfit.fitting.equations.mars import MARS
+from plainfit.fitting.front import Candidate
+from plainfit.model import Step
+from plainfit.progress import report
+
+SURROGATE_ROWS, SEARCH_ROWS, FINAL_ROWS = 2000, 6000, 100_000
+MOST_INPUTS = 24
+_AT_THE_ROWS = 0.35  # the share of the weight; the rest is on synthetic points
+_EXACT = 1e-14  # of the variance
+# What a constant must save, in log mean square times rows. Akaike's price is 2: a search pays
+# more for its freedom of choice, and a copy less because the surrogate has removed the noise.
+_ROW_PRICE, _COPY_PRICE = 3.0, 0.5
+
+
+def useful_columns(rows: Rows) -> list[int]:
+    """Those that vary. Of too many, those that MARS uses or that correlate."""
+    varying = np.flatnonzero(np.ptp(rows.X, axis=0) > 0)
+    if len(varying) > MOST_INPUTS:
+        X = rows.X[:, varying]
+        used = (
+            MARS(max_terms=41, pick_size="best")
+            .fit(X, rows.y, rows.weights)
+            .importances()["nsubsets"]
+        )
+        correlations = abs((X - X.mean(axis=0)).T @ rows.y) / X.std(axis=0) / rows.y.std() / len(X)
+        varying = np.sort(varying[(-correlations - used).argsort()[:MOST_INPUTS]])
+    return [int(column) for column in varying]
+
+
+class Targets:
+    """For a target that varies, from some of the `columns`, which vary.
+
+    An equation's mean square on new rows is about `noise` plus its mean square at the `points`.
+    A `clamped` equation stops at zero.
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        columns: list[int],
+        trends: Sequence[int],
+        rng: np.random.Generator,
+        *,
+        clamped: bool,
+    ) -> None:
+        report("Learning the shape of the data")
+        self.surrogate, self.columns, self.opposed, forbidden = monotone_surrogate(
+            rows.sample(SURROGATE_ROWS, rng), columns, trends, 0.0 if clamped else -np.inf, rng
+        )
+        self.rows = rows.with_columns(self.columns).sample(FINAL_ROWS, rng)
+        self.clamped = clamped
+        self.trends = [trends[column] for column in self.columns]
+        self.synthetic = self.surrogate.synthetic(rng)
+        self._answers = self.surrogate.predict(self.surrogate.rows.X)
+        # The rows of a large table know more than a surrogate that saw only some of them.
+        self.is_copy = len(rows.y) <= SURROGATE_ROWS
+        if self.is_copy:
+            self.points = self.final_points = self._joined(
+                self.rows._replace(y=self._answers), _AT_THE_ROWS
+            )
+            self.noise = self.surrogate.error + forbidden + _EXACT * float(rows.y.var())
+        else:
+            self.points = self._joined(self.rows.sample(SEARCH_ROWS, rng), 0.95)
+            self.final_points, self.noise = self._joined(self.rows, 0.995), 0.0
+        self.price = (_COPY_PRICE if self.is_copy else _ROW_PRICE) / len(self.rows.y)
+
+    def _joined(self, rows: Rows, share: float) -> Rows:
+        weights = share * rows.weights / rows.weights.sum(), (1 - share) * self.synthetic.weights
+        X, y = np.vstack([rows.X, self.synthetic.X]), np.append(rows.y, self.synthetic.y)
+        return Rows(X, y, np.concatenate(weights))
+
+    def judged(self, steps: tuple[Step, ...], constants: int) -> Candidate:
+        """Its error on a group left out is the surrogate's, with its own departure from that."""
+        points, seen = self.final_points, self.surrogate.rows
+        values = result_of(steps, points.X) + np.zeros(len(points.y))
+        departure = np.average((values - points.y) ** 2, weights=points.weights)
+        cost = np.sqrt((self.noise + departure) * np.exp(self.price * constants))
+        fitted = values[: len(self.rows.y)]
+        errors = self.surrogate.errors + self._answers
+        errors -= fitted if self.is_copy else result_of(steps, seen.X)
+        scatter = scatter_of(np.sqrt(seen.weights) * errors, seen.groups)
+        return Candidate(steps, self.rows.rmse(fitted), float(cost), scatter)

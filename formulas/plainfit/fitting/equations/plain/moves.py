@@ -1,0 +1,181 @@
+"""An equation's neighbours: one factor or term more, less or different, judged to first order."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from plainfit.expression import Floats
+from plainfit.fitting.compiling import compiled
+from plainfit.fitting.equations.plain.factors import KNEES, Base, Interval, Term, Terms, power_size
+from plainfit.fitting.equations.plain.objective import Objective
+from plainfit.fitting.equations.plain.shapes import Inputs
+from plainfit.fitting.equations.plain.solving import Solved, dot, term_values
+
+_SIMPLE_POWERS = (1, -1, 0.5, -0.5, 2, -2, 3, -3, 1.5, -1.5, 0.25, -0.25, 0.75, -0.75, 4, -4)
+
+Move = tuple[float, int, Terms]  # the loss and the size that it should change by, and the result
+
+
+class Moves:
+    def __init__(self, objective: Objective, inputs: Inputs) -> None:
+        self.objective = objective
+        self._alone = [factor for shapes in inputs.shapes for factor in shapes.alone]
+        self._joining = [factor for shapes in inputs.shapes for factor in shapes.joining]
+        self._values = term_values(tuple((factor,) for factor in self._alone), objective)
+        # A factor multiplies a term by about 1 + its logarithm, which for exp(k x) goes with x.
+        changes = term_values(tuple((factor,) for factor in self._joining), objective)
+        self._vanishes = np.array([change.min() <= 0 for change in changes])
+        for change, factor, vanishes in zip(changes, self._joining, self._vanishes, strict=True):
+            if factor.base == Base.EXP:
+                change[:] = objective.columns[factor.column]
+            else:
+                change[:] = change / abs(change).mean() if vanishes else np.log(change)
+        self._changes = changes
+        self._reversible = np.array([f.base == Base.EXP or f.fits_power for f in self._joining])
+
+    def longer(self, fit: Solved) -> Iterator[Move]:
+        """With a factor or a term more: the loss that it should save, and the size added."""
+        terms = fit.terms
+        gains, slopes = self._screened(fit, fit.values, self._changes)
+        slopes /= fit.weights[:, None]
+        # A factor of fixed power cannot act backwards, nor one that reaches zero only a little.
+        gains *= (self._reversible & ~self._vanishes) | (slopes > 0.3 * self._vanishes)
+        for place, index in _best_places(gains):
+            factor = self._joining[index]
+            if any(f.column == factor.column for f in terms[place]):
+                continue
+            if factor.base == Base.EXP:
+                factor = factor._replace(k=_within(slopes[place, index], factor.k_range))
+            elif factor.fits_power and not self._vanishes[index]:
+                factor = factor._replace(power=_within(slopes[place, index], factor.power_range))
+            joined = _with(terms, place, tuple(sorted((*terms[place], factor))))
+            yield gains[place, index], factor.size + 1, joined
+        parents = list(dict.fromkeys([(), *terms, *((f,) for term in terms for f in term)]))
+        parents = [parent for parent in parents if len(parent) < 3]
+        gains, _ = self._screened(fit, term_values(tuple(parents), self.objective), self._values)
+        gains[1:] *= 0.7
+        for place, index in _best_places(gains):
+            factor = self._alone[index]
+            if all(f.column != factor.column for f in parents[place]):
+                term = tuple(sorted((*parents[place], factor)))
+                yield gains[place, index], 2 + sum(f.size + 1 for f in term), (*terms, term)
+        if () not in terms:
+            yield fit.loss / 20, 2, ((), *terms)
+
+    def reshaped(self, fit: Solved) -> Iterator[Move]:
+        """As `longer`, where a factor gives way to another of the same input."""
+        for place, term in enumerate(fit.terms):
+            for at, old in enumerate(term):
+                alone = len(term) == 1 < len(fit.terms)
+                factors = self._alone if alone else self._joining
+                own = [
+                    i
+                    for i, f in enumerate(factors)
+                    if f.column == old.column and f.base != old.base
+                ]
+                parent = (
+                    np.ones((1, fit.values.shape[1])) if alone else fit.values[place : place + 1]
+                )
+                if not own:
+                    continue
+                gains, _ = self._screened(
+                    fit, parent, (self._values if alone else self._changes)[own]
+                )
+                for index in (-gains[0]).argsort()[:2].tolist():
+                    new = factors[own[index]]
+                    if new.fits_power and old.fits_power:
+                        new = new._replace(power=_within(old.power, new.power_range))
+                    changed = _with(fit.terms, place, (*term[:at], new, *term[at + 1 :]))
+                    yield 0.7 * gains[0, index], new.size - old.size, changed
+
+    def _screened(self, fit: Solved, parents: Floats, shapes: Floats) -> tuple[Floats, Floats]:
+        gains, slopes = np.zeros((2, len(parents), len(shapes)))
+        _screen(parents * self.objective.roots, shapes, fit.basis, gains, slopes)
+        return gains, slopes
+
+
+def shorter(fit: Solved) -> Iterator[Move]:
+    """Without a term or a factor: the loss that it should cost (Wald), and the size saved."""
+    terms, variances = fit.terms, fit.covariance.diagonal().tolist()
+    for place, term in enumerate(terms if len(terms) > 1 else ()):
+        saved = 2 + sum(f.size + 1 for f in term)
+        # With the other constants free, a weight seems to cost nothing.
+        variance = (np.linalg.inv(fit.triangle[: len(terms), : len(terms)])[place] ** 2).sum()
+        variance = np.sqrt(variance * variances[place]) if term else variances[place]
+        yield fit.weights[place] ** 2 / variance, saved, terms[:place] + terms[place + 1 :]
+    for (place, at, is_power), variance in zip(fit.places, variances[len(terms) :], strict=True):
+        term, factor = terms[place], terms[place][at]
+        if len(term) > 1 and (is_power or factor.base not in KNEES):
+            distance = factor.power if is_power else factor.k
+            yield (
+                distance**2 / variance,
+                factor.size + 1,
+                _with(terms, place, term[:at] + term[at + 1 :]),
+            )
+
+
+def with_simple_powers(fit: Solved, price: float, size_price: float) -> Terms:
+    """One power after another is made simple, while that adds less loss than the prices saved."""
+    own = [(i, t, f) for i, (t, f, is_power) in enumerate(fit.places, len(fit.terms)) if is_power]
+    terms, rows = fit.terms, [index for index, _, _ in own]
+    covariance = fit.covariance[rows][:, rows]
+    powers = np.array([terms[t][f].power for _, t, f in own])
+    lowest = np.array([terms[t][f].power_range[0] for _, t, f in own])
+    simple = np.array(_SIMPLE_POWERS, float)
+    savings = np.array(
+        [
+            size_price * (2 - power_size(p)) + price * (1 if p % 0.5 == 0 else 0.6)
+            for p in _SIMPLE_POWERS
+        ]
+    )
+    barred = np.where(simple < lowest[:, None], np.inf, 0.0)
+    for _ in own:
+        variances = np.maximum(covariance.diagonal(), 1e-300)
+        costs = (powers[:, None] - simple) ** 2 / variances[:, None] - savings + barred
+        which, choice = divmod(int(costs.argmin()), len(simple))
+        if not costs[which, choice] < 0:
+            break
+        shares = covariance[which] / variances[which]
+        powers = powers + shares * (simple[choice] - powers[which])
+        covariance, barred[which] = covariance - np.outer(shares, covariance[which]), np.inf
+        _, t, f = own[which]
+        factor = terms[t][f]._replace(power=float(simple[choice]), is_simple=True)
+        terms = _with(terms, t, (*terms[t][:f], factor, *terms[t][f + 1 :]))
+    return terms
+
+
+def _with(terms: Terms, place: int, term: Term) -> Terms:
+    return (*terms[:place], term, *terms[place + 1 :])
+
+
+def _within(value: float, ends: Interval) -> float:
+    return float(min(max(value, 0.5 * ends[0] if ends[0] < 0 else ends[0]), 0.5 * ends[1]))
+
+
+def _best_places(gains: Floats) -> Iterator[tuple[int, int]]:
+    for flat in (-gains).argsort(axis=None)[:30].tolist():
+        if gains.flat[flat] > 0:
+            yield divmod(flat, gains.shape[1])
+
+
+@compiled
+def _screen(
+    parents: Floats,
+    shapes: Floats,
+    basis: Floats,
+    gains: Floats,
+    slopes: Floats,
+) -> None:
+    """The loss that each product would save as a new column, and its coefficient."""
+    column = np.empty(parents.shape[1])
+    for parent in range(len(parents)):
+        for shape in range(len(shapes)):
+            for row in range(len(column)):
+                column[row] = parents[parent, row] * shapes[shape, row]
+            left = whole = dot(column, column)
+            for vector in range(len(basis) - 1):
+                left -= dot(basis[vector], column) ** 2
+            if left > 1e-9 * whole:
+                agreement = dot(basis[-1], column)
+                slopes[parent, shape] = agreement / (left + 1e-5 * whole)
+                gains[parent, shape] = agreement * slopes[parent, shape]

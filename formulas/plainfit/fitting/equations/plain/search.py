@@ -1,0 +1,197 @@
+"""A best-first search along the front of size against loss, from a line and a power law."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equations.plain.factors import KNEES, Terms, directions, form_of
+from plainfit.fitting.equations.plain.moves import Moves, shorter, with_simple_powers
+from plainfit.fitting.equations.plain.objective import objective_of
+from plainfit.fitting.equations.plain.shapes import Inputs
+from plainfit.fitting.equations.plain.solving import Solved, solve
+
+_LARGEST = 64
+_EXACT = 1e-18  # of the loss of a constant
+# Prices, in the logarithm of the loss times the rows. Those of freedom follow the strictness.
+_CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
+_TURN, _STEEP, _REPEAT, _MIXED = 8.0, 1.0, 2.0, 1.0
+_MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
+_BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
+_LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
+# The most that the terms may vary, over the variance of their sum
+_CANCELLING, _CANCELLING_IN_A_LINE = 4.0, 25.0
+_NEARLY_A_LOGARITHM = 0.2  # as a power
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """`noise` is the mean square that even a perfect fit to the points would show on new rows."""
+
+    trends: Sequence[int]
+    max_terms: int
+    noise: float = 0.0
+    strictness: float = 1.0  # 1 is Akaike's price for a constant
+
+
+@dataclass(eq=False)
+class Found:
+    free: Solved  # with every power fitted
+    fit: Solved  # with simple powers where the rows allow
+    score: float
+    is_expanded: bool = False
+
+
+class Search:
+    """Fits `points`, which stand for the rows that `inputs` describes."""
+
+    def __init__(self, inputs: Inputs, points: Rows, goal: Goal) -> None:
+        self.inputs, self.goal, self.objective = inputs, goal, objective_of(points)
+        self._evidence = min(inputs.rows, _MOST_EVIDENCE)
+        self._found, self._seen = list[Found](), set[object]()
+        mean = np.average(points.y, weights=points.weights)
+        self._exact = _EXACT * np.average((points.y - mean) ** 2, weights=points.weights) + 1e-300
+        self._try(((),))
+
+    def run(self, expansions: int, starts: Iterable[Terms] = ()) -> None:
+        for terms in self.inputs.classic_forms():
+            for fit in self.pruned(terms):
+                self._consider(fit)
+        for terms in starts:
+            self._try(terms)
+        moves = Moves(self.objective, self.inputs)
+        for _ in range(expansions):
+            if not (one := self._most_promising()):
+                return
+            one.is_expanded = True
+            self._expand(one.free, moves)
+
+    def front(self) -> list[Solved]:
+        """By size, each with a better score than the last but for the price of its size."""
+        front, least = [], math.inf
+        for one in sorted(self._found, key=lambda one: (one.fit.size, one.score)):
+            if (score := one.score - self.goal.strictness * _NODE * one.fit.size) < least:
+                front.append(one.fit)
+                least = score
+        return front
+
+    def best(self) -> Solved:
+        return min(self._found, key=lambda one: one.score).fit
+
+    def pruned(self, terms: Terms) -> Iterator[Solved]:
+        """The equations met as inputs are dropped: any against a trend, and then the weakest."""
+        while any(terms):
+            if not (fit := solve(terms, self.objective, 25)):
+                terms = terms[:-1] if len(terms) > 1 else (terms[0][:-1],)
+                continue
+            self._seen.add(form_of(terms))
+            if self.allows(fit) and not self._cancels(fit, _CANCELLING_IN_A_LINE):
+                yield fit
+            against = {c for c, way in self._ways(fit).items() if way * self.goal.trends[c] < 0}
+            options = [
+                (against <= {factor.column for term in rest for factor in term}, cost, rest)
+                for cost, _, rest in shorter(fit)
+                if (() in rest) == (() in terms)
+            ]
+            terms = min(options)[2] if options else ()
+
+    def best_pruned(self, terms: Terms) -> Solved | None:
+        scored = map(self._simplest, self.pruned(terms))
+        return min(scored, key=lambda pair: pair[0], default=(0, None))[1]
+
+    def _simplest(self, free: Solved) -> tuple[float, Solved]:
+        """With simple powers if that scores better, and the score."""
+        unit = self._unit(free) * self.goal.strictness
+        terms = with_simple_powers(free, _CONSTANT * unit, _NODE * unit)
+        simple = solve(terms, self.objective, 6) if terms != free.terms else None
+        scored = [(self._score(fit), fit) for fit in (simple, free) if fit]
+        return min(scored, key=lambda pair: pair[0])
+
+    def allows(self, fit: Solved) -> bool:
+        return self._score(fit) < math.inf
+
+    def turns(self, fit: Solved) -> bool:
+        return 0 in self._ways(fit).values()
+
+    def _ways(self, fit: Solved) -> dict[int, int]:
+        return directions(fit.terms, fit.weights.tolist(), self.inputs.accepted)
+
+    def _unit(self, fit: Solved) -> float:
+        """The loss that a price of 1 stands for."""
+        return float(fit.loss + self.goal.noise + self._exact) / self._evidence
+
+    def _most_promising(self) -> Found | None:
+        """The nearest to the best score among the sums, or the products, that are no longer."""
+        chosen, regret, least = None, math.inf, [math.inf, math.inf]
+        best = min(self._found, key=lambda one: one.score)
+        # Nothing longer is needed once even a perfect fit would not pay for one more constant.
+        settled = best.fit.loss < self._exact + self.goal.noise / self._evidence
+        for one in sorted(self._found, key=lambda one: (one.fit.size, one.score)):
+            lane = len(one.fit.terms) == 1
+            least[lane] = min(least[lane], one.score)
+            own = one.score - least[lane] + _BEHIND * min(one.score - best.score, self._evidence)
+            if own < regret and not (one.is_expanded or (settled and one.fit.size > best.fit.size)):
+                chosen, regret = one, own
+        return chosen if regret < 10 + 0.1 * self._evidence else None
+
+    def _expand(self, fit: Solved, moves: Moves) -> None:
+        unit, room = self._unit(fit), _LARGEST - fit.size
+        longer = (move for move in chain(moves.longer(fit), moves.reshaped(fit)) if move[1] <= room)
+        for ranked, count in (
+            (sorted(longer, key=lambda move: -move[0] / (max(move[1], 0) + 8)), _LONGER),
+            (sorted(shorter(fit), key=lambda move: move[0] / unit - _NODE * move[1]), _SHORTER),
+        ):
+            for _, _, terms in ranked:
+                count -= count and self._try(terms)
+
+    def _try(self, terms: Terms) -> bool:
+        """Whether it was new."""
+        form = form_of(terms)
+        if form in self._seen or len(terms) > self.goal.max_terms:
+            return False
+        self._seen.add(form)
+        if fit := solve(terms, self.objective):
+            self._consider(fit)
+        return True
+
+    def _consider(self, free: Solved) -> None:
+        score, fit = self._simplest(free)
+        if score < math.inf and not self._cancels(fit, _CANCELLING):
+            self._found.append(Found(free, fit, score))
+
+    def _score(self, fit: Solved) -> float:
+        """Infinite for an equation that is not allowed."""
+        ways, terms, rows = self._ways(fit), fit.terms, self.inputs.rows
+        constants, factors = len(fit.triangle), [factor for term in terms for factor in term]
+        if any(self.goal.trends[column] not in (0, way) for column, way in ways.items()):
+            return math.inf
+        if len(terms) > self.goal.max_terms or (ways and 2 * constants > rows):
+            return math.inf
+        freedom = (
+            _CONSTANT * constants * rows / max(rows - constants - 1, 1)
+            + _KNEE * sum(factor.base in KNEES for factor in factors)
+            + _NODE * fit.size
+        )
+        oddness = (
+            _TURN * list(ways.values()).count(0)
+            + _STEEP * sum(max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors)
+            + _REPEAT * (len(factors) - len(ways))
+            + _MIXED * sum(len(term) > 1 for term in terms) * (len(terms) > 1)
+        )
+        misfit = self._evidence * math.log(self._unit(fit))
+        return misfit + self.goal.strictness * freedom + oddness
+
+    def _cancels(self, fit: Solved, most: float) -> bool:
+        """Whether its terms largely undo one another, or a power near 0 imitates a logarithm."""
+        if len(fit.terms) == 1 or fit.loss < self._exact:
+            return False
+        for term in filter(None, fit.terms):
+            if all(abs(factor.power) < _NEARLY_A_LOGARITHM for factor in term):
+                return True
+        parts = fit.values - (fit.values @ fit.roots**2)[:, None]
+        parts *= np.outer(fit.weights, fit.roots)
+        total = parts.sum(axis=0)
+        return bool(np.vdot(parts, parts) > most * total @ total)

@@ -1,0 +1,92 @@
+"""The factors that each input's values allow, with their constants' starting values and ranges."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plainfit.expression import Floats
+from plainfit.fitting.equation import accepted_range
+from plainfit.fitting.equations.plain.factors import Base, Factor, Interval, Terms
+
+_HIGHEST_POWER = 4.0
+_LOWEST_POWER_OF_ZERO = 0.3  # a smaller one is nearly a step
+_POWERS_OF_AN_EXCESS = (0.25, 3.0)
+_KNEE_ROWS, _KNEE_SHARE = 5, 0.06  # on each side of a knee
+_KNEE_QUANTILES = (0.15, 0.4, 0.6, 0.85)
+_MOST_GROWTH, _MOST_EXPONENT = 6.0, 25.0  # of k x in exp(k x): over the span, and anywhere
+
+
+class Shapes(NamedTuple):
+    alone: list[Factor]  # to start a term
+    joining: list[Factor]  # to multiply one
+    in_product: Factor  # a power, or exp(k x) where the input reaches zero or has two values
+
+
+class Inputs:
+    def __init__(self, X: Floats) -> None:
+        self.rows = len(X)
+        self.accepted = [accepted_range(float(x.min()), float(x.max())) for x in X.T]
+        self.shapes = [_shapes(column, x, self.accepted[column]) for column, x in enumerate(X.T)]
+
+    def line(self) -> Terms:
+        return ((), *((Factor(column, Base.INPUT),) for column in range(len(self.shapes))))
+
+    def power_law(self) -> Terms:
+        return (tuple(s.in_product for s in self.shapes if s.in_product.base == Base.INPUT),)
+
+    def classic_forms(self) -> list[Terms]:
+        """A straight line, a sum of logarithms and a product, each of every input."""
+        bases = [Base.LOG if 0 < 2 * low < high else Base.INPUT for low, high in self.accepted]
+        logarithms = ((), *((Factor(column, base),) for column, base in enumerate(bases)))
+        product = (tuple(shapes.in_product for shapes in self.shapes),)
+        return list(dict.fromkeys((self.line(), logarithms, product)))
+
+
+def _shapes(column: int, x: Floats, accepted: Interval) -> Shapes:
+    (low, high), span, line = accepted, float(np.ptp(x)), Factor(column, Base.INPUT)
+    rate = min(_MOST_GROWTH / span, _MOST_EXPONENT / float(abs(x).max()))
+    growth = Factor(column, Base.EXP, k_range=(-rate, rate))
+    if len(levels := np.unique(x).tolist()) == 2:  # which show no curve
+        on = Factor(column, Base.ABOVE, levels[0]) if levels[0] else line
+        return Shapes([line, on], [growth, on, Factor(column, Base.BELOW, levels[1])], growth)
+    shift = Factor(column, Base.SHIFT, span / 2 - low, k_range=(span / 100 - low, 3 * span - low))
+    rest = Factor(column, Base.REST, high + span / 2, k_range=(high + span / 100, high + 3 * span))
+    alone = [growth._replace(k=-rate / 2), growth._replace(k=rate / 3)]
+    joining = [growth, shift, rest]
+    lowest = -_HIGHEST_POWER if low > 0 else _LOWEST_POWER_OF_ZERO
+    power = Factor(column, Base.INPUT, power_range=(lowest, _HIGHEST_POWER))
+    if low >= 0:
+        mean = float(x.mean())
+        saturation = Factor(column, Base.SATURATION, mean / 2, k_range=(mean / 50, 10 * mean))
+        alone += [saturation, *(power._replace(power=p) for p in (1, 0.5, 2, -1) if p > lowest)]
+        joining += [power, saturation, shift._replace(power=-1)]
+    else:
+        alone.append(line)
+        joining.append(line)
+    shifted = shift._replace(base=Base.LOG, k=span / 10 - low)
+    alone.append(Factor(column, Base.LOG) if low > 0 else shifted)
+    for hinges in (knees := _knees(column, x, levels)):
+        alone += hinges
+        cap = power._replace(base=Base.CAP, k=hinges[0].k, k_range=hinges[0].k_range)
+        joining += [*hinges, cap] if low > 0 else hinges
+    if knees:
+        (first, last), middle = knees[0][0].k_range, knees[len(knees) // 2][0].k
+        start = levels[0] if levels[0] else first  # from zero, it is only a power
+        excess = Factor(column, Base.ABOVE, start, 0.5, (start, last), _POWERS_OF_AN_EXCESS)
+        joining.append(excess)
+        alone += [excess, excess._replace(k=middle, power=2.0)]
+        alone.append(Factor(column, Base.SHIFT, -middle, 2.0, (-last, -first)))
+    return Shapes(alone, joining, power._replace(power=0.0) if low > 0 else growth)
+
+
+def _knees(column: int, x: Floats, levels: list[float]) -> list[list[Factor]]:
+    """Pairs of hinges, whose knots cannot move to where few rows lie beyond them."""
+    ordered, beyond = np.sort(x).tolist(), max(_KNEE_ROWS, int(_KNEE_SHARE * len(x)))
+    if len(x) <= 2 * beyond + 1:
+        return []
+    ends = max(ordered[beyond], levels[1]), min(ordered[~beyond], levels[-2])
+    starts = {min(max(ordered[int(q * len(x))], ends[0]), ends[1]) for q in _KNEE_QUANTILES}
+    return [
+        [Factor(column, base, k, k_range=ends) for base in (Base.ABOVE, Base.BELOW)]
+        for k in (sorted(starts) if ends[0] <= ends[1] else ())
+    ]
