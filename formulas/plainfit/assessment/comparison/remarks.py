@@ -123,6 +123,6 @@ def _caveats(standings: Standings) -> Iterator[str]:
         )
     if given := standings.not_refitted:
         yield (
-            f"Not fitted here: {', '.join(given)}. "
+            f"Not fitted here, and so not cross-validated: {', '.join(given)}. "
             "Scores are too good for any model that was fitted to the rows it is scored on."
         )
