@@ -95,7 +95,9 @@ def _write_ranks(sheet: Sheet, row: int, standings: Standings, live: LiveMeasure
             *(Formula(live.ranks[entry.name, criterion]) for criterion in CRITERIA),
             *(live.measure(standings.ranked_on.key, entry.name, key) for key in shown),
             live.objective(entry.name),
-            live.measure(CROSS_VALIDATION, entry.name, "rmse"),
+            None
+            if entry.name in standings.not_refitted
+            else live.measure(CROSS_VALIDATION, entry.name, "rmse"),
             int(entry.refused.sum()),
         ]
         for line, entry in enumerate(standings.entries, row + 1)
