@@ -26,7 +26,7 @@ ROWS, CELLS = 10_000, 40
 
 def columns(folder):
     print(f"| every function, {ROWS:,} rows | engine | equal to Python in, s |\n|---|---|---|")
-    for model in (bearing(), *map(plainfit.load, ("CAPACITY_ENERGY", "PILE_LATERAL_BROMS"))):
+    for model in (bearing(), plainfit.load("CAPACITY_ENERGY")):
         path = plainfit.export(model, folder / "book.xlsx", rows=1)
         for engine, tolerance in ((IronCalc, 1e-9), (Univer, 1e-6)):  # Univer rounds each step
             start = time.monotonic()

@@ -18,6 +18,8 @@ _ALWAYS_RECALCULATE = """<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
+# The validator objects to "show #N/A as an empty cell" in a chart, which Excel itself writes so.
+_NA_AS_BLANK = "/c:chartSpace[1]/c:chart[1]/c:extLst[1]/c:ext[1]"
 NODE = Path(__file__).with_name("node")
 
 
@@ -111,8 +113,7 @@ class Univer:
 def open_xml_errors(*paths):
     """What the Open XML SDK's validator says of each file."""
     return [
-        # Excel itself writes this element into charts.
-        [f"{e['path']}: {e['description']}" for e in errors if "dispNaAsBlank" not in str(e)]
+        [f"{e['path']}: {e['description']}" for e in errors if e["xPath"] != _NA_AS_BLANK]
         for errors in _node(NODE / "validate.mjs", *paths)
     ]
 

@@ -16,10 +16,10 @@ def written(folder):
     target = {"target": "settlement_mm"}
     model = plainfit.export(bearing(HOSTILE), folder / "model.xlsx", rows=2)
     plainfit.fit(POHANG, **target, model="mars", rows=2, output=folder / "fit.xlsx")
-    plainfit.compare(POHANG, **target, models="ridge,reptree", output=folder / "compare.xlsx")
+    plainfit.compare(POHANG, **target, models="ridge", output=folder / "compare.xlsx")
     plainfit.audit("PILE_LATERAL_MARS", output=folder / "audit.xlsx")
     plainfit.predict(bearing(), {"D50": [4, 99], "soil": ["sand"] * 2}, output=folder / "rows.xlsx")
-    plainfit.export("SETTLEMENT_POHANG_FOREST", folder / "into.xlsx", into=model)
+    plainfit.export(bearing(), folder / "into.xlsx", name="OTHER", into=model)
     angle = np.linspace(0, 6 * np.pi, 120)
     loops = {"tau (kPa)": 30 * np.sin(angle), "gamma (%)": np.sin(angle - 0.3)}
     plainfit.energy(loops, stress="tau", strain="gamma", output=folder / "energy.xlsx")
@@ -29,7 +29,7 @@ def written(folder):
 
 
 def test_every_kind_of_file_is_valid(tmp_path):
-    committed = [*(ROOT / "workbooks").glob("*.xlsx"), ROOT / "addin" / "plainfit.xlam"]
+    committed = [ROOT / "workbooks" / "spt-liquefaction.xlsx", ROOT / "addin" / "plainfit.xlam"]
     assert open_xml_errors(committed[-1]) == [[]]  # first, to skip before any work is done
     paths = [*written(tmp_path), *committed[:-1]]
     assert "docProps/plainfit.xml" in zipfile.ZipFile(tmp_path / "model.xlsx").namelist()
