@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -13,7 +14,8 @@ from openpyxl.worksheet.table import Table
 from engines import IronCalc, libreoffice
 from plainfit.errors import PlainfitError
 from plainfit.model.file import from_json, to_json
-from plainfit.notation.grid import Grid
+from plainfit.notation.excel.functions import FUNCTIONS
+from plainfit.notation.grid import Formula, Grid, Place
 from plainfit.notation.workbook import cell_model
 
 SOILS = ("Sand", "clay", "Silt", "peat")
@@ -26,6 +28,14 @@ ROUNDINGS = [
 ]
 MATCH = "MATCH(x,T!A2:A8,1)"
 CHOICES = [
+    *(
+        'SUMIF(T!A2:A8,">"&x,T!B2:B8)',
+        "SUMIF(T!E2:E4,soil,T!F2:F4)",
+        'COUNTIF(@words:@number,"<=1")',
+    ),
+    *('SUMIFS(T!B2:B8,T!A2:A8,">="&x,T!C2:C8,"<>"&y)', 'COUNTIF(@words:@number,"deep")'),
+    *("_xlfn.IFNA(VLOOKUP(1/y,T!A4:C8,2),-1)", "IF(ISNA(@row),-1,x)", 'IF(LEFT(soil,1)="s",1,2)'),
+    *("SUM(@spare:@spare)+COUNT(@spare)", "IF(ISNUMBER(@spare),1,2)"),
     *("IFERROR(LN(x),y)", "IFERROR(1/y,1/x)", 'IF(IFERROR(SQRT(x),"")="",7,8)'),
     *("IF(ISERROR(1/y),3,4)", "IF(ISNUMBER(@words),@words,5)", "SUM(@words:@number)"),
     *("MAX(@words:@number)", "MIN(@words:@words)", "AVERAGE(@words:@number)"),
@@ -60,7 +70,13 @@ MODERN = [
 # does not, and rounds 100.49999999999999 down. IronCalc lacks these three kinds of reference.
 NOT_AS_LIBREOFFICE = ("MROUND(x,0.5)", "ROUND(x*100,0)")
 NOT_AS_IRONCALC = r"A:C|\):INDEX|\[\]"
-HELPERS = {"@words": '=IF(x>2,"deep",x)', "@number": "=y", "@row": f"={MATCH}", "@truth": "=x>1"}
+HELPERS = {
+    "@words": '=IF(x>2,"deep",x)',
+    "@number": "=y",
+    "@row": f"={MATCH}",
+    "@truth": "=x>1",
+    "@spare": '=IFERROR(LN(x),"")',
+}
 
 
 def cases(count):
@@ -94,7 +110,7 @@ def workbook(path, formulas, rows):
         book.defined_names.add(DefinedName(name, attr_text=text))
     for row, case in enumerate(rows, 1):
         cells = dict(
-            zip(["x", "y", "soil", *HELPERS], (f"{c}{row}" for c in "ABCDEFG"), strict=True)
+            zip(["x", "y", "soil", *HELPERS], (f"{c}{row}" for c in "ABCDEFGH"), strict=True)
         )
         texts = [*HELPERS.values(), *(f"={formula}" for formula in formulas)]
         pattern = r"@\w+|\b(x|y|soil)\b"
@@ -106,7 +122,7 @@ def workbook(path, formulas, rows):
 def disagreements(path, formulas, columns, rows, value):
     grid, found = Grid(path), []
     for formula, column in zip(formulas, columns, strict=True):
-        named = {"A1": r"\bx\b|@(w|r|t)", "B1": r"\by\b|@number", "C1": "soil"}
+        named = {"A1": r"\bx\b|@(w|r|t|s)", "B1": r"\by\b|@number", "C1": "soil"}
         used = [n for n, pattern in enumerate(named.values()) if re.search(pattern, formula)]
         inputs = {list(named)[n]: SOILS if n == 2 else () for n in used}
         (model,) = from_json(to_json([cell_model(grid, f"S!{column}1", inputs).model]))
@@ -137,10 +153,10 @@ def test_the_model_equals_ironcalc(tmp_path):
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
-        ('x+INDIRECT("A1")', "In S!H1: INDIRECT is not"),
-        ("x+[1]Other!A1", "In S!H1: .*another workbook"),
-        ("SUM(OFFSET(T!A1,x,0))", "In S!H1: OFFSET"),
-        ("x+SUM(Factors[Absent])", "In S!H1: .*no column absent"),
+        ('x+INDIRECT("A1")', "In S!I1: INDIRECT is not"),
+        ("x+[1]Other!A1", "In S!I1: .*another workbook"),
+        ("SUM(OFFSET(T!A1,x,0))", "In S!I1: OFFSET"),
+        ("x+SUM(Factors[Absent])", "In S!I1: .*no column absent"),
         ('IF(x="sand",1,2)', "list the words"),
         ("Hinge(x)", "cannot take 1"),
     ],
@@ -148,4 +164,26 @@ def test_the_model_equals_ironcalc(tmp_path):
 def test_what_cannot_be_read_is_named_with_its_cell(tmp_path, formula, words):
     workbook(tmp_path / "a.xlsx", [formula], cases(0)[:1])
     with pytest.raises(PlainfitError, match=words):
-        cell_model(Grid(tmp_path / "a.xlsx"), "S!H1", {"A1": ()})
+        cell_model(Grid(tmp_path / "a.xlsx"), "S!I1", {"A1": ()})
+
+
+def test_random_formulas_are_read_or_refused_plainly(tmp_path):
+    workbook(tmp_path / "a.xlsx", ["x"], cases(0)[:1])
+    random, grid, read = Random(0), Grid(tmp_path / "a.xlsx"), 0
+    atoms = ["A1", "B1", "C1", "D1", "F1", "G1", "H1", "Z9", "", "0", "2", "-1", "1E300", '"a"']
+    atoms += ["T!A2:A8", "T!A2:C8", "T!E2:F4", "T!Y1:Y3", "TRUE", "#N/A", "{1,2}", '">"&A1']
+    names = [*FUNCTIONS, "offset", "round", "Hinge", "let", "exp", ""]
+
+    def formula(depth):
+        if not depth or random.random() < 0.3:
+            return random.choice(atoms)
+        args = (formula(depth - 1) for _ in range(random.randint(1, 3)))
+        return f"{random.choice(names)}({random.choice(',,,,,+=&:').join(args)})"
+
+    for _ in range(1200):
+        grid.cells[Place("S", 1, 9)] = Formula(text := f"=A1+B1+(C1=1)+{formula(2)}")
+        with suppress(PlainfitError):
+            model = cell_model(grid, "S!I1", {"A1": (), "B1": (), "C1": SOILS}).model
+            assert model.raw([[1.0, 2.0, 0.0]]).shape == (1,), text
+            read += 1
+    assert read > 240

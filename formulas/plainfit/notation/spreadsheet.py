@@ -7,17 +7,10 @@ from typing import Protocol
 
 from plainfit.errors import EquationError
 from plainfit.expression.nodes import UNDEFINED, Node, Symbol, Text, negate, size
-from plainfit.expression.parse import (
-    COMPARISON_OF,
-    NUMBER,
-    Token,
-    check_count,
-    check_depth,
-    tokens_of,
-)
+from plainfit.expression.parse import NUMBER, Token, check_count, check_depth, tokens_of
 from plainfit.notation.excel import lookups
 from plainfit.notation.excel.functions import FUNCTIONS
-from plainfit.notation.excel.values import Blank, Cells, compare, is_truth, numeric
+from plainfit.notation.excel.values import SIGNS, Blank, Cells, compare, is_truth, numeric
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, TypedParser
 
 _COLUMN = r"\[(?:[^\[\]']|'.)*\]"  # of a table; ' escapes the character after it
@@ -30,7 +23,6 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 FILE_PREFIX = re.compile(r"_xl(?:fn|pm|op|ws)\.", re.IGNORECASE)
-_COMPARISONS = COMPARISON_OF | {"=": "eq", "<>": "ne"}
 
 
 class Source(Protocol):
@@ -68,7 +60,7 @@ class _ExcelParser(TypedParser):
 
     def comparison(self) -> Node:
         node = self.joined()
-        while sign := self.take(*_COMPARISONS):
+        while sign := self.take(*SIGNS):
             right = self.joined()
             match (node, right):
                 case (Symbol(name), Text(words)) | (Text(words), Symbol(name)) if words:
@@ -76,7 +68,7 @@ class _ExcelParser(TypedParser):
                         f"{name} is compared with the text '{words[:40]}'. In place of a range, "
                         f"list the words that it can be, like {words[:40]},other."
                     )
-            node = compare(_COMPARISONS[sign], node, right)
+            node = compare(SIGNS[sign], node, right)
             check_depth(node)
         return node
 

@@ -25,8 +25,13 @@ from plainfit.expression import (
     with_children,
 )
 from plainfit.expression.nodes import UNDEFINED
+from plainfit.expression.operators import COMPARISONS
 
 TRUE, FALSE = call("not", 0), call("not", 1)
+SIGNS = {sign: op for op, sign in COMPARISONS.items() if op not in ("eq", "ne")} | {
+    "=": "eq",
+    "<>": "ne",
+}
 _LONGEST_CHAIN = 24  # Excel nests 64 functions
 _MOST_BRANCHES = 5_000
 
@@ -43,6 +48,14 @@ class Unreadable(Node):
     """A cell that cannot be read, which is a fault only if the result needs it."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class Criterion(Node):
+    """Text like ">"&B2, for SUMIF."""
+
+    op: str
+    limit: Node
 
 
 @dataclass(frozen=True)
@@ -248,10 +261,12 @@ def numeric(node: Node, blanks: list[str], *, may_be_words: bool = True) -> Node
         case Blank(cell):
             blanks += [cell] if cell else []
             return Number(0)
-        case Text() if may_be_words:
+        case Text() | Criterion() if may_be_words:
             return UNDEFINED
         case Text(words):
             raise EquationError(f"The text '{words[:40]}' is used where a number is needed.")
+        case Criterion():
+            raise EquationError("Text is used where a number is needed.")
         case Cells():
             raise EquationError("A range of cells is used where one number is needed.")
         case Unreadable(reason):
