@@ -6,7 +6,7 @@ Every formula is printed from the method's own steps and rules.
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from plainfit.expression import Call, Node, Symbol, children, with_children
 from plainfit.geotechnics.logs.soils import PAVING, SOILS, UNKNOWN
@@ -14,7 +14,7 @@ from plainfit.geotechnics.methods.entries import Entries
 from plainfit.geotechnics.methods.method import ABOVE, BELOW, GIVEN_REASON, PLACED, Method, Rule
 from plainfit.printing.excel import ExcelPrinter
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import Area, Formula, Sheet, address
+from plainfit.sheets.engine.book import Area, Cell, Formula, Sheet, address
 from plainfit.sheets.engine.rows import step_title
 from plainfit.sheets.pages.boreholes.layouts import ASSESS, LAYOUTS, SMALL, STATUS, Column, Layout
 
@@ -35,6 +35,25 @@ _DECODED = {
     SCREENING: "First screening rule that holds (see Method), or 0",
     STATE: "Rule that gives the status (see Method)",
 }
+
+
+@lru_cache(maxsize=1)
+def _filled(template: str, row: int) -> Formula:
+    return Formula(template.format(row, row + 1, row + 2))
+
+
+class _FilledCell(Cell):
+    """Its formula is spelled out when asked for, since a site of soundings has millions."""
+
+    __slots__ = ("row", "template")
+
+    def __init__(self, template: str, row: int, style: styles.Style) -> None:
+        self.template, self.row = template, row
+        self.value, self.style, self.span, self.entry = None, style, 1, False
+
+    @property
+    def formula(self) -> Formula:  # type: ignore[override]
+        return _filled(self.template, self.row)
 
 
 def first_true(cases: Iterable[tuple[str, object]], otherwise: object) -> str:
@@ -123,13 +142,13 @@ class LayerTable:
         for index in range(self.count):
             self._write_log(index)
         first, later = self._templates(first=True), self._templates(first=False)
+        rows = list(range(self.first_row, self.first_row + self.count))
         for name, template in later.items():
             style = self.shown[name].style if name in self.shown else _WORKING
             style = styles.WORKING if name in _DECODED else style
-            for row in range(self.first_row, self.first_row + self.count):
+            for row in rows:
                 own = first[name] if row == self.first_row else template
-                formula = Formula(own.format(row, row + 1, row + 2))
-                self.sheet.write(row, self.columns[name], formula, style)
+                self.sheet.cells[row, self.columns[name]] = _FilledCell(own, row, style)
         self._colour()
 
     def _templates(self, first: bool) -> dict[str, str]:
