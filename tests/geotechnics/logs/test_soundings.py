@@ -143,6 +143,19 @@ def test_a_site_mixes_soundings_with_boreholes(cli, tmp_path):
     assert [p.settlement_mm for p in both] == pytest.approx([h["settlement_mm"] for h in holes[:2]])
 
 
+def test_a_sounding_with_no_friction_does_not_stop_the_rest_of_its_site(tmp_path):
+    cone = (
+        '"GROUP","SCPT"\n"HEADING","LOCA_ID","SCPT_DPTH","SCPT_RES"\n"UNIT","","m","MPa"\n'
+        '"DATA","C","2","8"\n'
+    )
+    (tmp_path / "site.ags").write_text(cone)
+    with pytest.raises(TableError, match="SCPT_FRES of C has no readings"):
+        only(tmp_path / "site.ags")
+    spt = '"GROUP","ISPT"\n"HEADING","LOCA_ID","ISPT_TOP"\n"UNIT","","m"\n"DATA","A","2"\n'
+    (tmp_path / "site.ags").write_text(cone + spt)
+    assert "at C are not assessed" in plainfit.borehole(tmp_path / "site.ags", **QUAKE).notices[0]
+
+
 def test_the_real_files_are_assessed_as_saved():
     offshore = only(shared_path("data/cpt/N6016_BH_WFS1-2A_AGS4_150909.ags"), water_table=0)
     assert (len(offshore.layers), offshore.untested[0]) == (1765, (0, 9.95))

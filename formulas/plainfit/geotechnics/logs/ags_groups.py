@@ -1,6 +1,7 @@
 """The rows of an AGS file by location, under the names that version 4 gives them."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ _FROM_VERSION_3 = {
 }
 # Version 3 need not state a unit that is its dictionary's.
 _UNITS_3 = {"LDEN_BDEN": "Mg/m3", "ISPT_NPEN": "mm", "GRAT_SIZE": "mm"}
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")  # 1,200 could be either, so it is no number
 _DEPTHS = ("_TOP", "_BASE", "_DPTH", "_POST", "_WAT")
 
 
@@ -38,7 +40,7 @@ class Row(NamedTuple):
 
     def number(self, heading: str) -> float | None:
         try:
-            value = float(self.text(heading).replace(",", "."))
+            value = float(_DECIMAL_COMMA.sub(".", self.text(heading)))
         except ValueError:
             return None
         return value if math.isfinite(value) else None

@@ -26,12 +26,12 @@ from plainfit.geotechnics.logs.log import (
     Unplaced,
     Water,
     check_counts,
+    unit_factor,
 )
 from plainfit.geotechnics.logs.specimens import LABORATORY, Specimens
 from plainfit.geotechnics.logs.strata import stratum_of, unbroken
 from plainfit.tables.ags import read_ags
 from plainfit.units.factors import METRES
-from plainfit.units.spellings import unit_key
 
 _GROUPS = ("ISPT", "SCPT", "SCPG", "GEOL", "WSTG", "WSTD", *LABORATORY)
 _DEPTH = {"ISPT": "ISPT_TOP", "SCPT": "SCPT_DPTH"}  # of each kind of test
@@ -151,6 +151,11 @@ def _take_unplaced(location: Location) -> list[Unplaced]:
     return unplaced
 
 
+def _in_feet(location: Location) -> bool:
+    units = (row.units[_DEPTH[group]] for group in _DEPTH for row in location.groups[group][:1])
+    return any(unit_factor(unit, METRES, "A depth") == METRES["ft"] for unit in units)
+
+
 def read_ags_log(path: PathLike, encoding: str | None = None) -> Log:
     file = read_ags(path, encoding)
     places = locations(file, _GROUPS)
@@ -162,21 +167,21 @@ def read_ags_log(path: PathLike, encoding: str | None = None) -> Log:
     holes: list[Borehole | Sounding] = []
     without_tests, notices = [], list(file.notices)
     for place in places:
-        borehole, soundings = _borehole(place), read_soundings(place, notices)
+        borehole, soundings = _borehole(place), []
+        try:
+            soundings = read_soundings(place, notices)
+        except TableError as error:
+            notices.append(f"The cone readings at {place.name} are not assessed. {error}")
         holes += [borehole, *soundings] if borehole.samples else soundings
         if borehole.strata and not (borehole.samples or soundings):
             without_tests.append(borehole)
-    units = (
-        row.units.get(heading, "")
-        for group, heading in _DEPTH.items()
-        for place in places
-        for row in place.groups[group][:1]
-    )
+    if not holes and notices:
+        raise TableError(f"{file.source} has nothing to assess. {notices[-1]}")
     return Log(
         source=file.source,
         boreholes=tuple(holes),
         without_tests=tuple(without_tests),
-        in_feet=any(METRES.get(unit_key(unit)) == METRES["ft"] for unit in units),
+        in_feet=any(map(_in_feet, places)),
         unplaced=tuple(sorted(unplaced, key=lambda test: test.row)),
         notices=tuple(notices),
     )

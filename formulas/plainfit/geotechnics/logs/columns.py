@@ -32,7 +32,7 @@ _HEADINGS = {
     "liquid_limit": r"(ll|wl|liquidlimit)(ll|wl)?(pct|percent)?",
     "plastic_limit": r"(pl|wp|plasticlimit)(pl|wp)?(pct|percent)?",
     "water_content": r"(w|wc|wn|n?mc|(natural)?(water|moisture)content|moisture)w?(pct|percent)?",
-    "water_table": r"(depthto)?((ground)?water(level|table|strike)?|gw[lt]?|wt|swl)(depth)?"
+    "water_table": r"(depthto)?((ground)?water(level|table|strike)?|gw[lt]?|swl)(depth)?"
     r"(?P<unit>m|ft)?(bgl|bgs)?",
     "test_type": r"(spt|test)type|ispttype|sampler(type)?|tip",
     "soil": r"soil(type|class|classification|description|name)?(uscs)?|uscs(symbol|class)?"
@@ -40,10 +40,10 @@ _HEADINGS = {
     "exclude": r"exclu(de|ded|sion)(flag)?|skip|ignore|omit|nonliquefiable",
     "borehole": r"(bore)?hole(id|no|name|number)?|(bh|boring|location|loca)(id|no|name|number)?"
     r"|(sounding|cptu?)(id|no|name|number)?",
-    "qc": rf"(qc|(measured)?(conetip|cone|tip)(resistance|stress)(qc)?|scptres){_PRESSURE}",
+    "qc": rf"(qc|(measured)?(conetip|cone|tip)(resistance|stress)?(qc)?|scptres){_PRESSURE}",
     "qt": rf"(qt|(corrected|total)(conetip|cone|tip)(resistance|stress)(qt)?|scptqt){_PRESSURE}",
     "fs": rf"(fs|(sleeve|local)(friction|resistance|stress)(fs)?|sleeve|scptfres){_PRESSURE}",
-    "u2": rf"(u2?|pore(water)?pressure(u2?)?|pwp2?|scptpwp2){_PRESSURE}",
+    "u2": rf"(u2?|pore((water)?pressure)?(u2?)?|pwp2?|scptpwp2){_PRESSURE}",
     "area_ratio": r"(net|cone)*(area|a)ratioa?|a",
 }
 ROLES = tuple(_HEADINGS)
@@ -93,6 +93,8 @@ def find_columns(table: Table, named: Mapping[str, str], roles: tuple[str, ...])
     taken = {column.heading for found in columns.values() for column in found}
     for role in (role for role in roles if role not in named):
         found = [c for c in table.columns if c.heading not in taken and _match(role, c)]
+        if role == "depth":  # a cone's rods lean, so their length is only the second best
+            found = [c for c in found if "penetration" not in c.heading.lower()] or found
         if len(found) > 1 and role != "soil":
             rivals = " and ".join(column.heading for column in found)
             raise TableError(

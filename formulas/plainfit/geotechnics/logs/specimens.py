@@ -37,17 +37,17 @@ def _fines(row: Row) -> Reading:
 
 def _curves(rows: list[Row]) -> Iterator[tuple[float, Reading]]:
     """The part of each grading curve that passes the fines sieve."""
-    curves = defaultdict[tuple[object, ...], dict[float, float]](dict)
+    curves = defaultdict[tuple[float, str], dict[float, float]](dict)
     for row in rows:
         size, passing = row.measure("GRAT_SIZE", METRES, "mm"), row.number("GRAT_PERP")
         if size and size > 0 and passing is not None and _depth(row) >= 0:
             specimen = (row.text(heading) for heading in ("SAMP_REF", "SAMP_TYPE", "SPEC_REF"))
-            curves[_depth(row), *specimen][size] = passing
-    for (depth, *_), curve in curves.items():
+            curves[_depth(row), "|".join(specimen)][size] = passing
+    for (depth, _), curve in curves.items():
         sizes = sorted(curve)
         if sizes[0] <= _FINES_SIEVES[1] and sizes[-1] >= _FINES_SIEVES[0]:
             passing = np.interp(np.log(_FINES_SIEVES[0]), np.log(sizes), [curve[s] for s in sizes])
-            yield float(depth), Reading(round(float(passing), 1), f"{passing:.1f}")  # type: ignore[arg-type]
+            yield depth, Reading(round(float(passing), 1), f"{passing:.1f}")
 
 
 class Specimens:

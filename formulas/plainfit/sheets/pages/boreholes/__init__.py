@@ -12,10 +12,11 @@ from plainfit.sheets.pages.boreholes.profile import write_profile
 from plainfit.sheets.pages.boreholes.site import write_conditions, write_summary
 
 
-def site_book(site: Site, *, spare_rows: int = 0, template: bool = False) -> Book:
+def site_book(site: Site, *, spare_rows: int = 0, template: bool = False, credit: str = "") -> Book:
     """`spare_rows` is the room under each profile's last row.
 
     A `template` says nothing about its log, except in the cells that are to be typed over.
+    `credit` acknowledges the log's owner among the sources.
     """
     if template:
         site = replace(site, notices=(), boreholes=tuple(map(_unquoted, site.boreholes)))
@@ -25,7 +26,7 @@ def site_book(site: Site, *, spare_rows: int = 0, template: bool = False) -> Boo
     chain = [load_entry(n) for n in dict.fromkeys(n for m in site.methods for n in m.sources)]
     for model in chain:
         add_model(book, model)
-    statuses = write_method(appendix, site.methods, chain)
+    statuses = write_method(appendix, site.methods, chain, credit)
     cells, row = write_conditions(summary, site, source)
     totals = []
     for profile in site.boreholes:

@@ -27,6 +27,8 @@ FROM_THE_LOG = {
     "description": Column("Description", 27, _QUOTED),
     "notes": Column("In the log", 60, _QUOTED | {"text_wrap": False}),
 }
+_WRAPPED_STATUS = Column("Status", 26, styles.STATUS | SMALL)
+_LONG_STATUS = Column("Status", 48, styles.NAME | SMALL | {"shrink": True})
 _WORKING = styles.decimals(3, styles.WORKING)
 _WORKING_HEADING = styles.WORKING_HEADING | SMALL
 _DECODED = {
@@ -102,7 +104,8 @@ class LayerTable:
     @cached_property
     def shown(self) -> dict[str, Column]:
         quoted = {name: own for name, own in FROM_THE_LOG.items() if name in self.entries.words}
-        return {**self.layout.log, **self.layout.results, **quoted}
+        status = _WRAPPED_STATUS if quoted else _LONG_STATUS
+        return {**self.layout.log, **self.layout.results, STATUS: status, **quoted}
 
     @property
     def last_printed(self) -> int:
@@ -206,7 +209,7 @@ class LayerTable:
     def _write_log(self, index: int) -> None:
         entries, is_spare = self.entries, index >= len(self.entries.rows)
         for name, column in self.shown.items():
-            if name in self.layout.results:
+            if name in self.layout.results or name == STATUS:
                 continue
             value: float | str | None = None
             if name in entries.numbers and not is_spare:
@@ -215,7 +218,7 @@ class LayerTable:
             elif not is_spare:
                 value = entries.word(name, index)
             self.sheet.entry(self.first_row + index, self.columns[name], value, column.style)
-        if not self.layout.continuous:  # the engine would fit the rows to a larger font
+        if "description" in self.shown:  # two lines at least, for a status that grows
             lines = max(
                 2, math.ceil(len("" if is_spare else entries.word("description", index)) / 33)
             )

@@ -93,7 +93,6 @@ _SPT = Layout(
         "N1_60cs": _found("(N1) 60cs", 5, 1),
         **_TRIGGERING,
         "settlement": Column("Settles (mm)", 6.5, decimals(1, styles.RESULT)),
-        STATUS: Column("Status", 23, styles.STATUS | SMALL),
     },
     plots=(
         Plot("Blow count", "Blows; a refusal has none", {"N": "N", "(N1)60cs": "N1_60cs"}),
@@ -157,7 +156,6 @@ _CPT = Layout(
         "qc1Ncs": _found("qc1Ncs", 8, 1),
         **_TRIGGERING,
         "settlement": Column("Settles (mm)", 7, decimals(2, styles.RESULT)),
-        STATUS: Column("Status", 44, styles.NAME | SMALL | {"shrink": True}),
     },
     plots=(
         Plot("Cone resistance", "qt (MPa)", {"qt": "qt"}, joined=True, per=1000),

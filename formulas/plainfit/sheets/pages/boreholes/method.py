@@ -41,14 +41,15 @@ def _section(sheet: Sheet, row: int, title: str, lines: Iterable[tuple[str, str]
 
 
 def write_method(
-    sheet: Sheet, methods: Sequence[Method], chain: Sequence[Model]
+    sheet: Sheet, methods: Sequence[Method], chain: Sequence[Model], credit: str
 ) -> dict[Method, Area]:
     """Returns where each method's statuses are, for the rows to look up."""
     sheet.set_widths([23, 30, 12, 16, 24])
     own = [(f"{m.name}: {k.lower()}", v) for m in methods for k, v in _conventions(m)]
     row = _section(sheet, sheet.title("Method") - 1, "Conventions", [*own, *_CONVENTIONS.items()])
     sources = {(m.provenance.citation, m.provenance.evidence): None for m in chain}
-    row = _section(sheet, row, "Sources", ((f"Evidence: {e}", words) for words, e in sources))
+    cited = [(f"Evidence: {level}", words) for words, level in sources]
+    row = _section(sheet, row, "Sources", cited + [("Data as supplied", credit)] * bool(credit))
     limits = ((m.name, " ".join(m.provenance.weaknesses)) for m in chain)
     row = _section(sheet, row, "Known weaknesses", limits)
     row = sheet.section(row, "Functions to type, in Excel 365, 2024 or the web")

@@ -10,7 +10,7 @@ from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.pages.boreholes.layers import STATE, LayerTable, first_true
 from plainfit.sheets.pages.boreholes.layouts import SMALL, Plot
 
-HEIGHT, NOT_KNOWN = 760, "hatched: not known"
+NOT_KNOWN = "hatched: not known"
 # Excel plots text as 0, and #N/A would show as an error, so a gap is a point left of the axis.
 _OFF_SCALE = -1
 _BLUE, _ORANGE, _WATER = styles.PALETTE[0], styles.PALETTE[1], styles.PALETTE[5]
@@ -25,8 +25,8 @@ _NUMBER = styles.decimals(2, styles.WORKING)
 
 
 class _Plots:
-    def __init__(self, table: LayerTable) -> None:
-        self.table = table
+    def __init__(self, table: LayerTable, height: int) -> None:
+        self.table, self.height = table, height
         self.column = len(table.columns) + 1
         self.rows = range(table.first_row, table.first_row + table.count)
         self.whole_depth = self.add("surface and base", ["0", f"MAX({table.area('bottom').local})"])
@@ -64,8 +64,8 @@ class _Plots:
             series=[*series, *lines],
             x=x,
             y=Axis("Depth (m)", low=0, reverse=True),
-            size=(width, HEIGHT),
-            frame=(50 / width, 0.09, 1 - 68 / width, 0.8),
+            size=(width, self.height),
+            frame=(50 / width, 64 / self.height, 1 - 68 / width, 1 - 150 / self.height),
         )
 
     def plot(self, plot: Plot, width: int) -> Chart:
@@ -138,8 +138,8 @@ class _Plots:
         )
 
 
-def depth_plots(table: LayerTable, widths: Sequence[int]) -> list[Chart]:
-    """The soil column, the method's three plots and the settlement, of these widths in pixels."""
-    plots = _Plots(table)
+def depth_plots(table: LayerTable, widths: Sequence[int], height: int) -> list[Chart]:
+    """The soil column, the method's three plots and the settlement, of these sizes in pixels."""
+    plots = _Plots(table, height)
     own = map(plots.plot, table.layout.plots, widths[1:])
     return [plots.soil_column(widths[0]), *own, plots.settlement(widths[-1])]

@@ -8,11 +8,10 @@ from plainfit.geotechnics.methods.site import Profile, site_input
 from plainfit.model import CAUTION, Input
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Formula, Sheet, address, fixed
-from plainfit.sheets.engine.charts import PIXELS_IN_A_ROW
 from plainfit.sheets.engine.paging import print_first_rows
 from plainfit.sheets.pages.boreholes.layers import STATE, LayerTable, first_true
 from plainfit.sheets.pages.boreholes.layouts import ASSESS, STATUS
-from plainfit.sheets.pages.boreholes.plots import COLOURS, HEIGHT, NOT_KNOWN, depth_plots
+from plainfit.sheets.pages.boreholes.plots import COLOURS, NOT_KNOWN, depth_plots
 
 Cells = Mapping[str, str]
 INCOMPLETE, UNKNOWN, SAME_LEVEL = "incomplete", "unknown", "as design"
@@ -23,9 +22,10 @@ TOTALS = {
     "LSN": ("LSN", 1, (20, 40)),
 }
 _LABELS, _VALUES, _VERDICT, _BASIS, _PLOTS = 1, 2, 3, 4, 5  # rows
-_KEY = _PLOTS + HEIGHT // PIXELS_IN_A_ROW
+_KEY = _PLOTS + 30
 _SIGNATURES = _KEY + 2
 _TABLE = _SIGNATURES + 4
+_PAGE_SHAPE, _BESIDE_PLOTS = 0.63, 270  # a landscape page's height over its width; pixels
 _OWN_VALUES = {
     "name": "Name",
     "water_table": "Design water (m)",
@@ -82,7 +82,8 @@ def write_profile(
     columns = list(table.shown.values())[: table.last_printed + 1]
     pixels = [round(7 * column.width) + 5 for column in columns]
     own = [n for n in _OWN_VALUES if n in profile.method.inputs or (n == "name" and renamable)]
-    blocks = _blocks(pixels, [1] * (len(own) + len(_FIGURES)))
+    share = sum(pixels[:-1]) / (len(own) + len(_FIGURES) - 1)  # the last column is a wide one
+    blocks = _blocks(pixels, [*[share] * (len(own) + len(_FIGURES) - 1), pixels[-1]])
     places = dict(zip([*own, *_FIGURES], blocks, strict=True))
     cells = {name: fixed(_VALUES, block[0]) for name, block in places.items()}
     working = table.columns["override"]
@@ -145,7 +146,7 @@ def _write_figures(
         sheet.write(_LABELS, block[0], label, styles.HEADING | _CENTRED, span=span)
         look = look | _CENTRED | {"font_size": 14}
         sheet.write(_VALUES, block[0], contents[name], look, span=span, entry=name in _OWN_VALUES)
-    sheet.heights |= {_LABELS: 20, _VALUES: 22, _VERDICT: 27, _BASIS: 18}
+    sheet.heights |= {_LABELS: 27, _VALUES: 22, _VERDICT: 27, _BASIS: 27}
 
 
 def _lacking(table: LayerTable, unknown: str) -> dict[str, str]:
@@ -206,10 +207,14 @@ def _write_basis(table: LayerTable, site: Cells) -> None:
 def _write_plots(table: LayerTable, pixels: Sequence[int]) -> None:
     blocks = _blocks(pixels, [0.55, 1, 1, 1, 1])
     widths = [sum(pixels[column] for column in block) - 4 for block in blocks]
-    for block, chart in zip(blocks, depth_plots(table, widths), strict=True):
+    each = int((_PAGE_SHAPE * sum(pixels) - _BESIDE_PLOTS) / (_KEY - _PLOTS))
+    charts = depth_plots(table, widths, each * (_KEY - _PLOTS) - 4)
+    for block, chart in zip(blocks, charts, strict=True):
         table.sheet.chart(_PLOTS, block[0], chart)
     # Fixed, because a program that fits rows to the font would squash the charts.
-    table.sheet.heights.update(dict.fromkeys(range(_PLOTS, _KEY), 15) | {_KEY: 15, _KEY + 1: 6})
+    table.sheet.heights.update(
+        dict.fromkeys(range(_PLOTS, _KEY), 0.75 * each) | {_KEY: 15, _KEY + 1: 6}
+    )
     names = [*table.layout.soils, NOT_KNOWN]
     for name, block in zip(names, _blocks(pixels, [*[1] * (len(names) - 1), 2, 8]), strict=False):
         look = styles.PLAIN | _CENTRED | ({} if name == NOT_KNOWN else {"bg_color": COLOURS[name]})
