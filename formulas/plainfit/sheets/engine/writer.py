@@ -117,7 +117,7 @@ def _set_up(worksheet: Any, sheet: Sheet) -> None:
         worksheet.repeat_rows(*sheet.print_titles)
     elif sheet.repeated_row is not None:
         worksheet.repeat_rows(sheet.repeated_row)
-    if sheet.print_to:
+    if sheet.print_to and not sheet.hidden:  # LibreOffice would print it
         worksheet.print_area(0, 0, *sheet.print_to)
     for column in range(1 + max([0, *sheet.widths, *(column for _, column in sheet.cells)])):
         worksheet.set_column(column, column, sheet.widths.get(column, DEFAULT_WIDTH))
