@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from plainfit.errors import TableError
-from plainfit.expression import Integers, Mask
+from plainfit.expression import Integers
 from plainfit.expression.names import heading_key
 from plainfit.options import option
 from plainfit.tables.grid import Grid
 from plainfit.tables.numbers import looks_like_number, stands_for_number
+from plainfit.tables.texts import matches
 
 _SUBTOTAL = r"(grand |sub-? ?)?totals?|mean|average|avg"
 _SUMMARY = re.compile(
@@ -34,7 +35,6 @@ def listed_rows(rows: list[int]) -> str:
 
 def data_rows(
     grid: Grid,
-    filled: Mask,
     body: Integers,
     header: list[int],
     numeric: list[int],
@@ -56,7 +56,7 @@ def data_rows(
             notices.append(f"{start} {option('header_row', row + 1)} reads it.")
             body = body[body < row]
             break
-    dropped["totals"] += _subtotals(grid, body, int(np.argmax(filled[header[0]])))
+    dropped["totals"] += _subtotals(grid, body, int(np.argmax(grid.filled[header[0]])))
     body = body[~np.isin(body, [row for rows in dropped.values() for row in rows])]
     end = len(body)
     while end > max(1, len(body) - _LONGEST_FOOTER) and (
@@ -76,9 +76,7 @@ def _has_numbers(grid: Grid, row: int, numeric: list[int]) -> bool:
 
 def _without_numbers(grid: Grid, rows: Integers, numeric: list[int]) -> list[int]:
     for column in numeric:
-        # Cut to three characters, which is enough to see that a cell starts as a number does.
-        starts = np.strings.lstrip(grid.texts[:, column].astype("U3")[rows], "-+.,")
-        rows = rows[(starts < "0") | (starts >= ":")]
+        rows = rows[~matches(grid.texts[:, column], "^[-+.,]{0,2}[0-9]", numbers=True)[rows]]
         if not len(rows):
             break
     return [row for row in rows.tolist() if not _has_numbers(grid, row, numeric)]
@@ -87,13 +85,9 @@ def _without_numbers(grid: Grid, rows: Integers, numeric: list[int]) -> list[int
 def _subtotals(grid: Grid, body: Integers, first_column: int) -> list[int]:
     """Rows that sum up others. A kind of test called Total fills more rows, or adjacent ones."""
     labels = grid.texts[:, first_column]
-    worded = body[np.strings.str_len(labels)[body] >= 3]
-    texts = labels[worded].tolist()
-    rows: list[int] = []
-    if re.search("total|mean|av(g|erage)", "\n".join(texts).lower()):
-        rows = [
-            r for r, text in zip(worded.tolist(), texts, strict=True) if _AMONG_DATA.fullmatch(text)
-        ]
+    worded = body[matches(labels, "(?i)total|mean|av(g|erage)", numbers=False)[body]]
+    named = zip(worded.tolist(), labels[worded].tolist(), strict=True)
+    rows = [row for row, text in named if _AMONG_DATA.fullmatch(text)]
     if 3 * len(rows) > len(body) or 1 in np.diff(rows) or body[0] in rows:
         rows = []
     return sorted({*rows, *body[np.isin(body, list(grid.totals))].tolist()})
@@ -130,19 +124,18 @@ def _footer(grid: Grid, body: Integers, numeric: list[int]) -> str | None:
     return "notes" if is_note and not any(map(stands_for_number, cells)) else None
 
 
-def check_lengths(
-    grid: Grid, filled: Mask, header: int, body: Integers, notices: list[str]
-) -> None:
+def check_lengths(grid: Grid, header: int, body: Integers, notices: list[str]) -> None:
     """A line with too many fields has shifted its values into the wrong columns."""
     if grid.lengths is None:
         return
+    filled = grid.filled
     lengths, expected = grid.lengths[body], int(grid.lengths[header])
-    wrong = filled[body, expected:].any(axis=1)
+    wrong = filled[:, expected:].any(axis=1)[body]
     if grid.delimiter == " ":
         wrong |= lengths != expected
     elif 2 * (lengths == expected).sum() > len(body):
         # One line longer than the rest has shifted too, though it may end in a blank remark.
-        last = filled[body, min(expected, filled.shape[1]) - 1]
+        last = filled[:, min(expected, filled.shape[1]) - 1][body]
         wrong |= (lengths > expected) & last & (last.mean() < 0.5)
     if wrong.any():
         row = int(body[np.argmax(wrong)])

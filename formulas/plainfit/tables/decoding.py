@@ -6,18 +6,19 @@ from plainfit.errors import TableError
 
 # A few headings are too little to tell code pages apart (µ passes for Thai), so the user names any
 # but the Western one.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def text_of(source: str, content: bytes, encoding: str | None) -> io.TextIOWrapper:
     """A stream that keeps the line endings. Reading it may raise UnicodeError."""
     import chardet
 
-    whole = len(content) + 1
+    # One letter anywhere can settle it, but the start of plain ASCII says as much as the rest.
+    searched = 10_000 if content.isascii() else len(content) + 1
     encoding = (
         encoding
-        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=whole)["encoding"]
+        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=searched)["encoding"]
     )
     if encoding is None:
-        raise TableError(f"{source} is neither text nor an .xlsx workbook. Save it as one of them.")
+        raise TableError(f"{source} is neither text nor a workbook. Save it as CSV or .xlsx.")
     return io.TextIOWrapper(io.BytesIO(content), encoding=encoding, newline="")

@@ -5,34 +5,32 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-
-import numpy as np
+from itertools import filterfalse, islice
 
 from plainfit.errors import TableError
+from plainfit.expression import Integers
 from plainfit.limits import MAX_LINE_BYTES, check_bytes, check_size
 from plainfit.options import option
 from plainfit.tables.decoding import text_of
 from plainfit.tables.grid import Grid, stack_rows
-from plainfit.tables.layout import ROWS_SEARCHED
+from plainfit.tables.layout import COMMENT_START, ROWS_SEARCHED
 from plainfit.tables.numbers import looks_like_number
 from plainfit.tables.options import DELIMITERS, ReadOptions
+from plainfit.tables.texts import LongGrid, Texts
 
+LONG_FILE_BYTES = 1_000_000  # a shorter file is read in less time than polars takes to load
+_COMMENT = re.compile(COMMENT_START)
 _CHARACTERS_SEARCHED = 500_000
 
 
 def read_delimited(source: str, content: bytes, options: ReadOptions) -> Grid:
-    check_size(source, rows=max(content.count(b"\n"), content.count(b"\r")))
     _check_line_lengths(source, content)
     text = text_of(source, content, options.encoding)
     try:
         start = text.read(_CHARACTERS_SEARCHED)
         _check_is_a_table(source, start)
-        text.seek(0)
-        text.read(start.startswith("\ufeff"))
         delimiter = options.separator or _delimiter(start.removeprefix("\ufeff"))
-        check_size(source, cells=content.count(delimiter.encode()) * (delimiter != " "))
-        texts, lengths = stack_rows(source, _records(source, text, delimiter))
+        texts, lengths = _cells(source, content, text, delimiter)
     except UnicodeError as error:
         raise TableError(
             f"{source} is not {text.encoding} text. Name its encoding with {option('encoding')}, "
@@ -44,11 +42,36 @@ def read_delimited(source: str, content: bytes, options: ReadOptions) -> Grid:
     return Grid(
         source=source,
         texts=texts,
-        stored=np.zeros(texts.shape, dtype=bool),
         delimiter=delimiter,
         lengths=lengths,
         notices=notices,
     )
+
+
+def _cells(
+    source: str, content: bytes, text: io.TextIOWrapper, delimiter: str
+) -> tuple[Texts | LongGrid, Integers]:
+    if len(content) > LONG_FILE_BYTES and delimiter != " " and delimiter.isascii():
+        from plainfit.tables.long_files import split_long
+
+        # Recoding a file that is plain ASCII would add a tenth to the time.
+        start = _from_start(text).read(100).encode()
+        is_ready = content.startswith(start) and content.isascii()
+        utf8 = content if is_ready else _from_start(text).read().encode()
+        if cells := split_long(utf8, delimiter):
+            return cells
+    check_size(source, rows=max(content.count(b"\n"), content.count(b"\r")))
+    check_size(source, cells=content.count(delimiter.encode()) * (delimiter != " "))
+    return stack_rows(source, _records(source, _from_start(text), delimiter))
+
+
+def _from_start(text: io.TextIOWrapper) -> io.TextIOWrapper:
+    """Past any byte-order mark, and at the end of a first line such as sep=; if there is one."""
+    text.seek(0)
+    skipped = re.match(r'\ufeff?(("sep=.?"|sep=.?)(?=[\r\n]))?', text.read(10))
+    text.seek(0)
+    text.read(skipped.end() if skipped else 0)
+    return text
 
 
 def _check_line_lengths(source: str, content: bytes) -> None:
@@ -71,8 +94,12 @@ def _delimiter(start: str) -> str:
     if stated := re.match(r'"?sep=(.)"?\s*[\r\n]', start):
         return stated[1]
     # Quoted text says nothing about the delimiter, and may hold line breaks.
-    unquoted = re.sub(r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"', "q", start)
-    lines = [line for line in unquoted.splitlines()[:ROWS_SEARCHED] if line.strip()]
+    unquoted = re.sub(r'"(?<![^\s,;|]")[^"]*(?:""[^"]*)*"', "q", start)
+    lines = list(filter(str.strip, unquoted.splitlines()))
+    if len(lines) > ROWS_SEARCHED:
+        # Comments, or a logger's settings, may fill all the first lines.
+        first = islice(filterfalse(_COMMENT.match, lines), ROWS_SEARCHED // 2)
+        lines = [*first, *filterfalse(_COMMENT.match, lines[-ROWS_SEARCHED:])]
 
     def score(delimiter: str) -> float:
         rows = [line.split(delimiter.strip(" ") or None) for line in lines]
@@ -87,8 +114,8 @@ def _delimiter(start: str) -> str:
         has_headings = any(len(r) == width and not re.search(r"\d$", r[0]) for r in rows)
         return max(count, sum(counts.values()) * (delimiter != ",")) + has_headings / 2
 
-    best = max(DELIMITERS.values(), key=score)
-    return best if score(best) else ","
+    best = max((mark for mark in DELIMITERS.values() if mark != " "), key=score)
+    return best if score(best) else " " if score(" ") else ","
 
 
 def _records(source: str, text: io.TextIOWrapper, delimiter: str) -> Iterator[list[str]]:
@@ -96,9 +123,6 @@ def _records(source: str, text: io.TextIOWrapper, delimiter: str) -> Iterator[li
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     finished = 0
     try:
-        for record in islice(reader, 1):
-            yield [] if re.fullmatch("sep=.?", "".join(record)) else record
-            finished = reader.line_num
         for record in reader:
             yield record
             finished = reader.line_num

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
@@ -13,9 +14,8 @@ import numpy as np
 
 from plainfit.expression import Integers, Mask
 from plainfit.limits import check_size
+from plainfit.tables.texts import TEXT, LongGrid, Texts
 
-TEXT = np.dtypes.StringDType()
-Texts = np.ndarray[Any, Any]  # of TEXT, which takes 16 bytes for a short cell
 _ROWS_AT_ONCE = 512
 
 
@@ -24,12 +24,18 @@ class Grid:
     """Position 0, 0 is the cell A1."""
 
     source: str
-    texts: Texts
-    stored: Mask  # held as numbers, so written with a decimal point whatever the user's habit
+    texts: Texts | LongGrid
+    stored: Mask | None = (
+        None  # held as numbers, so written with a decimal point whatever the user's habit
+    )
     delimiter: str = ""
     lengths: Integers | None = None  # the fields in each line of a text file
     totals: frozenset[int] = frozenset()  # rows whose formulas sum up their own column
     notices: tuple[str, ...] = ()
+
+    @cached_property
+    def filled(self) -> Mask:
+        return self.texts.filled() if isinstance(self.texts, LongGrid) else self.texts != ""
 
 
 def column_letter(position: int) -> str:

@@ -1,7 +1,9 @@
 """Where the table lies in a grid: its headings, its units and its rows."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -11,10 +13,13 @@ from plainfit.options import option
 from plainfit.tables.body import check_lengths, data_rows, listed_rows
 from plainfit.tables.grid import Grid
 from plainfit.tables.numbers import looks_like_number, stands_for_number
+from plainfit.tables.texts import matches
 from plainfit.units.headings import join_heading, split_heading
 from plainfit.units.spellings import NO_UNIT, is_unit
 
 ROWS_SEARCHED = 200
+COMMENT_START = "^(#|//)"
+_LONGEST_PREAMBLE, _ROWS_OF_HEADINGS = 10_000, 3
 _YEAR = re.compile(r"(19|20)\d\d(\.0)?")
 
 
@@ -28,7 +33,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
-    filled = grid.texts != ""
+    filled = grid.filled
     rows = np.flatnonzero(filled.any(axis=1))
     if not len(rows):
         raise TableError(f"{grid.source} is empty.")
@@ -38,32 +43,35 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
                 f"Row {header_row} of {grid.source} is empty: check {option('header_row')}."
             )
         rows = rows[rows >= header_row - 1]
+    else:
+        rows = rows[_long_preamble(grid, rows) :]
     head = _Head(grid, rows[:ROWS_SEARCHED])
     at = 0 if header_row else head.header()
     header, body = int(rows[at]), rows[at + 1 :]
-    names = [" ".join(text.split()) for text in grid.texts[header].tolist()]
+    names, upper = _tidied(grid.texts[header].tolist()), []
     if at and rows[at - 1] == header - 1 and head.words[at - 1].sum() > 1:
         # In two rows of headings, a column with no subheading has its name in the upper one.
-        upper = (" ".join(text.split()) for text in head.cells[at - 1])
+        upper = _tidied(head.cells[at - 1])
         names = [name or above for name, above in zip(names, upper, strict=True)]
     repeated = [header]
     if len(body) and (units := _units(grid.texts[body[0]].tolist(), names)):
         names = list(map(_with_unit, names, units))
         repeated.append(int(body[0]))
         body = body[1:]
+    names = _with_groups(names, upper) if upper else names
     notices = []
     if skipped := [
         int(row) for row, n in zip(rows[:at], head.numbers, strict=False) if n.sum() > 1
     ]:
         notices.append(f"Left out above the headings in row {header + 1}: {listed_rows(skipped)}.")
     numeric = head.numeric_columns(len(rows) - len(body))
-    body = data_rows(grid, filled, body, repeated, numeric, notices)
+    body = data_rows(grid, body, repeated, numeric, notices)
     if not len(body):
         raise TableError(
             f"{grid.source} has no rows of data under its headings in row {header + 1}."
         )
-    check_lengths(grid, filled, header, body, notices)
-    used = np.flatnonzero(filled[header] | filled[body].any(axis=0)).tolist()
+    check_lengths(grid, header, body, notices)
+    used = [at for at, cells in enumerate(filled.T) if cells[header] or cells[body].any()]
     return Layout(
         headings={c: names[c] for c in used},
         rows=body,
@@ -76,6 +84,36 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     )
 
 
+def _tidied(cells: list[str]) -> list[str]:
+    return [" ".join(cell.split()) for cell in cells]
+
+
+def _long_preamble(grid: Grid, rows: Integers) -> int:
+    """How many of `rows` to pass over, where comments or settings would hide the headings."""
+    if len(rows) <= ROWS_SEARCHED:
+        return 0
+    rows = rows[:_LONGEST_PREAMBLE]
+    plain = np.flatnonzero(~matches(grid.texts[rows, 0], COMMENT_START)).tolist()
+    widths = grid.filled[rows].sum(axis=1)
+    usual = np.median(widths[plain[-5:]]) if plain else 0
+    for at in plain:
+        if widths[at] >= usual or sum(map(looks_like_number, grid.texts[rows[at]].tolist())) > 1:
+            return at - _ROWS_OF_HEADINGS if at > ROWS_SEARCHED // 2 else 0
+    return 0
+
+
+def _with_groups(names: list[str], upper: list[str]) -> list[str]:
+    """A repeated heading takes the name of its group, which runs on until the next begins."""
+    counts, groups = Counter(names), accumulate(upper, lambda before, own: own or before)
+    grouped = []
+    for name, group in zip(names, groups, strict=True):
+        (label, unit), (group_label, group_unit) = split_heading(name), split_heading(group)
+        is_shared = name and counts[name] > 1 and group not in ("", name)
+        joined = join_heading(f"{group_label} {label}", unit or group_unit)
+        grouped.append(joined if is_shared else name)
+    return grouped
+
+
 class _Head:
     """The first rows that are not empty, with each cell classed as a number, a word or neither."""
 
@@ -83,7 +121,7 @@ class _Head:
         self.source = grid.source
         self.cells: list[list[str]] = grid.texts[rows].tolist()
         self.numbers = np.array([list(map(looks_like_number, row)) for row in self.cells])
-        self.filled = grid.texts[rows] != ""
+        self.filled = grid.filled[rows]
         self.words = self.filled & ~self.numbers
         for row, column in np.argwhere(self.words).tolist():
             self.words[row, column] = not stands_for_number(self.cells[row][column])
@@ -131,7 +169,7 @@ class _Head:
 def _units(cells: list[str], headings: list[str]) -> list[str] | None:
     """The units in a row of units; None for any other row."""
     # A heading that is merged down over the row of units appears in both.
-    own = [" ".join(cell.split()) for cell in cells]
+    own = _tidied(cells)
     own = ["" if cell == heading else cell for cell, heading in zip(own, headings, strict=True)]
     bare = [re.sub(r"^[(\[]\s*(.*?)\s*[)\]]$", r"\1", cell) for cell in own]
     units = ["" if unit.casefold() in NO_UNIT else unit for unit in bare]

@@ -10,14 +10,18 @@ from itertools import islice
 import numpy as np
 
 from plainfit.expression import Floats, Mask
-from plainfit.tables.grid import TEXT, Texts
+from plainfit.tables.texts import TEXT, Cells, LongTexts, Texts, matches
 from plainfit.units.spellings import is_unit, unit_key
 
 NO_STORED_VALUE = "#UNCALCULATED!"
 _SIGNS = str.maketrans("−–‐‑－\u00a0\u202f\u2009’", "-----   '", "\u200b\u200e\u200f\ufeff")
 _SIGNS |= {0xFEE0 + ord(narrow): ord(narrow) for narrow in "0123456789.,+%"}  # full-width forms
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d)\s*([^\W\d_][^\s\d]{0,9}[23]?|°C?)")
-_EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3} ?%?")
+_PLAIN = re.compile(r"-?[0-9]{1,99}[.,]?[0-9]{0,99}")
+_EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3} ?%?$"
+_NEVER_A_NUMBER = (
+    r"^[eE]|[A-DF-Za-df-z:/]|[0-9]-|[.,][0-9]{1,2}[.,][0-9]{4}"  # words, times and dates
+)
 _MISSING = re.compile(
     r"n[./]?[adpr]\.?|nan|null|none|nil|missing|[-+]?inf(inity)?|[-–—?.*]+", re.IGNORECASE
 )
@@ -29,7 +33,7 @@ _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T].*)?|\d{1,2}-[A-Z][a-z]{
 _ALWAYS_VOID = (-9999, -99999, -999999, -999.25, -999.99, -999.9, -9999.9, -9999.99)
 _VOID_IF_ALONE = (-99, -999, -32768, 999, 9999, 99999, 999999, 1e30, -1e30)
 _CELLS_AT_ONCE = 2048
-_VOTES = 500
+_VOTES, _DECIMAL_VOTES = 500, 100
 
 
 @cache
@@ -59,16 +63,19 @@ def _number_and_unit(text: str) -> tuple[str, str] | None:
     return None
 
 
-def typed_unit(texts: Texts, stated: str) -> str:
+def typed_unit(texts: Cells, stated: str) -> str:
     """The unit typed after the numbers: the heading's, or else one that most first cells share."""
-    first = [text for text in texts[:_VOTES].tolist() if text and not stands_for_number(text)]
-    units = Counter(parts[1] for parts in map(_number_and_unit, first) if parts)
+    cells = texts[:_VOTES].tolist()
+    units = Counter(parts[1] for parts in map(_number_and_unit, cells) if parts)
+    if not units:
+        return ""
+    first = [text for text in cells if text and not stands_for_number(text)]
     if stated:
         return stated if unit_key(stated) in map(unit_key, units) else ""
     return next((unit for unit, count in units.most_common(1) if 2 * count > len(first)), "")
 
 
-def without_unit(texts: Texts, unit: str) -> Texts:
+def without_unit(texts: Cells, unit: str) -> Texts:
     """A cell in any other unit is left as it is, and so is not a number."""
     cells, key = texts.tolist(), unit_key(unit)
     split = {text: _number_and_unit(text) for text in set(cells)}
@@ -77,11 +84,28 @@ def without_unit(texts: Texts, unit: str) -> Texts:
 
 
 def looks_like_number(text: str) -> bool:
+    if _PLAIN.fullmatch(text):
+        return True
     text = (_number_and_unit(text) or (text,))[0]
     return any(math.isfinite(parse_number(text, decimal)) for decimal in ".,")
 
 
-def parse_numbers(texts: Texts, decimal: str) -> Floats:
+def parse_numbers(texts: Cells, decimal: str) -> Floats:
+    if not isinstance(texts, LongTexts):
+        return _parse_blocks(texts, decimal)
+    failed = ~np.isfinite(texts.numbers)
+    if decimal != texts.decimal:
+        failed |= matches(texts, "[.,]")
+    failed &= texts.filled()
+    if not failed.any():
+        return texts.numbers
+    numbers = np.where(failed, np.inf, texts.numbers)
+    failed[failed] = ~matches(texts[failed], _NEVER_A_NUMBER)
+    numbers[failed] = _parse_blocks(texts[failed], decimal)
+    return numbers
+
+
+def _parse_blocks(texts: Cells, decimal: str) -> Floats:
     numbers = np.empty(len(texts))
     for start in range(0, len(texts), _CELLS_AT_ONCE):
         block = texts[start : start + _CELLS_AT_ONCE].tolist()
@@ -102,25 +126,22 @@ def _parse_block(block: list[str], decimal: str) -> Floats | list[float]:
     return [known[text] for text in block]
 
 
-def _marked(texts: Texts) -> Iterator[str]:
-    for start in range(0, len(texts), _CELLS_AT_ONCE):
-        block = texts[start : start + _CELLS_AT_ONCE].tolist()
-        if re.search("[.,]", "".join(block)):
-            yield from (text for text in block if "." in text or "," in text)
-
-
-def decimal_evidence(texts: Texts) -> tuple[Counter[str], str]:
+def decimal_evidence(texts: Cells) -> tuple[Counter[str], str]:
     """How many cells can be read with only one of the marks, and a cell that allows both."""
     either: list[str] = []
 
     def votes() -> Iterator[str]:
-        for text in _marked(texts):
-            if _EITHER_WAY.fullmatch(text):
-                either[1:] = [text]
-            else:
+        # Most columns have given their votes within the first part.
+        for part in (texts[:_CELLS_AT_ONCE], texts[_CELLS_AT_ONCE:]):
+            if not (marked := matches(part, "[.,]")).any():
+                continue
+            is_either = matches(part, _EITHER_WAY)
+            either.extend(part[at] for at in np.flatnonzero(is_either)[:1])
+            telling = part[marked & ~is_either]
+            for text in telling[~matches(telling, _NEVER_A_NUMBER)].tolist():
                 yield next((m for m in ".," if math.isfinite(parse_number(text, m))), "")
 
-    counted = Counter(filter(None, islice(votes(), _VOTES)))
+    counted = Counter(filter(None, islice(votes(), _DECIMAL_VOTES)))
     return counted, either[0] if either else ""
 
 
@@ -137,7 +158,9 @@ def find_voids(numbers: Floats, markers: tuple[float, ...] | None) -> Mask:
     """Markers such as -9999. One that could be a measurement counts only far from all others."""
     if markers is not None:
         return np.isin(numbers, markers)
-    void, doubtful = np.isin(numbers, _ALWAYS_VOID), np.isin(numbers, _VOID_IF_ALONE)
+    void, doubtful = np.zeros((2, len(numbers)), dtype=bool)
+    far = np.flatnonzero((numbers <= -99) | (numbers >= 999))
+    void[far], doubtful[far] = (np.isin(numbers[far], m) for m in (_ALWAYS_VOID, _VOID_IF_ALONE))
     if doubtful.any():
         others = numbers[np.isfinite(numbers) & ~void & ~doubtful]
         for marker in _VOID_IF_ALONE:

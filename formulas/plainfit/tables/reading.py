@@ -14,17 +14,11 @@ from plainfit.archive import COMPOUND_FILE, ZIP
 from plainfit.errors import OptionError, TableError
 from plainfit.options import option
 from plainfit.tables.delimited import read_delimited
-from plainfit.tables.grid import (
-    TEXT,
-    Grid,
-    cell_text,
-    column_letter,
-    grid_of_values,
-    is_stored_number,
-)
+from plainfit.tables.grid import Grid, cell_text, column_letter, grid_of_values, is_stored_number
 from plainfit.tables.layout import find_layout
 from plainfit.tables.options import ReadOptions
 from plainfit.tables.table import Table, TableColumn
+from plainfit.tables.texts import TEXT
 from plainfit.units.headings import join_heading, split_heading
 
 _IN_MEMORY = "the data"
@@ -60,21 +54,14 @@ def _file_grid(path: Path, options: ReadOptions) -> Grid:
                 f"{option('sheet')} is for workbooks, and {path.name} is a text file."
             )
         # A pipe has no size to check beforehand.
-        content = b"".join(_blocks(path.name, iter(lambda: file.read(1 << 22), b"")))
+        content = file.read(limits.MAX_FILE_BYTES + 1)
+        limits.check_bytes(path.name, len(content), limits.MAX_FILE_BYTES)
     return read_delimited(path.name, content, options)
-
-
-def _blocks(name: str, blocks: Iterable[bytes]) -> Iterable[bytes]:
-    size = 0
-    for block in blocks:
-        size += len(block)
-        limits.check_bytes(name, size, limits.MAX_FILE_BYTES)
-        yield block
 
 
 def _from_grid(grid: Grid, options: ReadOptions) -> Table:
     layout = find_layout(grid, options.header_row)
-    rows, row_numbers = layout.rows, layout.rows + 1
+    rows, row_numbers, stored = layout.rows, layout.rows + 1, grid.stored
     unbroken = rows[-1] - rows[0] == len(rows) - 1
     taken = slice(rows[0], rows[-1] + 1) if unbroken else rows
     columns = [
@@ -82,7 +69,7 @@ def _from_grid(grid: Grid, options: ReadOptions) -> Table:
             heading=heading or f"column {column_letter(at)}",
             has_heading=bool(heading),
             cells=grid.texts[taken, at],
-            stored=grid.stored[taken, at] if grid.stored[:, at].any() else None,
+            stored=stored[taken, at] if stored is not None and stored[:, at].any() else None,
             row_numbers=row_numbers,
         )
         for at, heading in layout.headings.items()

@@ -13,7 +13,8 @@ from plainfit.errors import TableError, suggestion
 from plainfit.expression import Floats, Integers, Mask
 from plainfit.options import option
 from plainfit.tables import numbers as parsing
-from plainfit.tables.grid import Texts, cell_text
+from plainfit.tables.grid import cell_text
+from plainfit.tables.texts import Cells, matches
 from plainfit.units.headings import matching, split_heading
 from plainfit.units.spellings import unit_key, units_conflict
 
@@ -54,7 +55,7 @@ class TableColumn:
     """Cells are parsed on first use, so a column that nobody uses can spoil nothing."""
 
     heading: str
-    cells: Texts  # or floats, where the source held nothing else
+    cells: Cells  # or floats, where the source held nothing else
     row_numbers: Integers
     stored: Mask | None = None  # which text cells were held as numbers
     decimal: str | None = "."
@@ -88,7 +89,7 @@ class TableColumn:
         return parsing.typed_unit(self.cells, split_heading(self.heading)[1])
 
     @cached_property
-    def _bare_cells(self) -> Texts:
+    def _bare_cells(self) -> Cells:
         return (
             parsing.without_unit(self.cells, self._typed_unit) if self._typed_unit else self.cells
         )
@@ -114,7 +115,7 @@ class TableColumn:
                 f"{option('decimal', 'comma')}."
             )
         unusable = parsing.find_voids(self._parsed, self.voids) | self._odd_scale
-        numbers = np.where(unusable, np.inf, self._parsed)
+        numbers = np.where(unusable, np.inf, self._parsed) if unusable.any() else self._parsed
         numbers.flags.writeable = False
         return numbers
 
@@ -195,7 +196,7 @@ class TableColumn:
     def _per_cent(self) -> Mask:
         if self._floats is not None:
             return np.zeros(len(self.cells), dtype=bool)
-        return np.asarray(np.strings.endswith(self.cells, "%") & np.isfinite(self._parsed))
+        return np.asarray(matches(self.cells, "%$", numbers=False) & np.isfinite(self._parsed))
 
     @property
     def _heading_says_per_cent(self) -> bool:
@@ -204,6 +205,8 @@ class TableColumn:
     @cached_property
     def _odd_scale(self) -> Mask:
         """0.35 among percentages, or 35% among plain numbers, might be on either scale."""
+        if not self._per_cent.any():
+            return self._per_cent
         odd = np.isfinite(self._parsed) & (self._per_cent != self.has_per_cent_cells)
         if self._heading_says_per_cent:
             odd &= ~self._per_cent & (np.abs(self._parsed) <= 1)
