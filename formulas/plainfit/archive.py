@@ -34,8 +34,9 @@ def open_workbook(path: PathLike, *, formulas: bool = False) -> Iterator[Any]:
     with file.open("rb") as stream, warnings.catch_warnings():
         # openpyxl warns of each feature that it would lose on saving, and nothing is saved.
         warnings.filterwarnings("ignore", module="openpyxl")
-        _check_kind(file.name, stream)
-        try:
+        if (kind := workbook_kind(file.name, stream)) != ".xlsx":
+            raise TableError(f"{file.name} is in the {kind} format. Save it as .xlsx.")
+        with refusing_damage(file.name, ".xlsx"):
             with zipfile.ZipFile(stream) as archive:
                 _check_parts(file.name, archive)
             book = openpyxl.load_workbook(
@@ -43,34 +44,47 @@ def open_workbook(path: PathLike, *, formulas: bool = False) -> Iterator[Any]:
             )
             with closing(book):
                 yield book
-        except (PlainfitError, MemoryError):
-            raise
-        except Exception as error:  # zipfile, zlib, expat and openpyxl share no base class
-            raise TableError(
-                f"{file.name} is damaged, or is not an .xlsx workbook. "
-                "Open it in Excel and save a copy."
-            ) from error
 
 
-def _check_kind(name: str, stream: IO[bytes]) -> None:
-    if stream.read(4) != COMPOUND_FILE:
-        return
-    if "EncryptedPackage".encode("utf-16-le") in stream.read():
-        raise TableError(f"{name} is password-protected. Save a copy without the password.")
-    raise TableError(f"{name} is in the old .xls format. Save it as .xlsx or CSV.")
+@contextmanager
+def refusing_damage(name: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (PlainfitError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # the parsers share no base class, and a panic in Rust is one
+        raise TableError(
+            f"{name} is damaged, or is not an {kind} workbook. Open it in Excel and save a copy."
+        ) from error
 
 
-def _check_parts(name: str, archive: zipfile.ZipFile) -> None:
+def locked(name: str) -> TableError:
+    return TableError(f"{name} is password-protected. Save a copy without the password.")
+
+
+def workbook_kind(name: str, stream: IO[bytes]) -> str:
+    """.xls, .xlsb, .ods or else .xlsx, by what the file holds."""
+    if stream.read(4) == COMPOUND_FILE:
+        if "EncryptedPackage".encode("utf-16-le") in stream.read():
+            raise locked(name)
+        return ".xls"
+    with refusing_damage(name, ".xlsx"), zipfile.ZipFile(stream) as archive:
+        parts = archive.namelist()
+    return ".xlsb" if "xl/workbook.bin" in parts else ".ods" if "content.xml" in parts else ".xlsx"
+
+
+def check_unpacked(name: str, archive: zipfile.ZipFile) -> None:
     """zipfile never unpacks more than a part declares, so the declared sizes can be trusted."""
     parts = archive.infolist()
-    for part_name, kind in (("xl/workbook.bin", ".xlsb"), ("content.xml", "OpenDocument")):
-        if part_name in archive.namelist():
-            raise TableError(f"{name} is in the {kind} format. Save it as .xlsx or CSV.")
     if len(parts) > _MAX_PARTS:
         raise TableError(f"{name} has more than the limit of {_MAX_PARTS:,} parts.")
     unpacked = sum(part.file_size for part in parts)
     limits.check_bytes(f"Unpacked, {name}", unpacked, limits.MAX_UNPACKED_BYTES)
-    for part in parts:
+
+
+def _check_parts(name: str, archive: zipfile.ZipFile) -> None:
+    check_unpacked(name, archive)
+    for part in archive.infolist():
         what = f"The part {part.filename} of {name}"
         if part.file_size <= limits.MEGABYTE or _NEVER_READ.fullmatch(part.filename):
             continue

@@ -267,3 +267,34 @@ def test_any_text_gives_a_table_or_a_plain_refusal(tmp_path_factory, pieces):
         assert all(len(column.numbers) == len(table) > 0 for column in table.columns)
     except TableError as error:
         assert str(error).endswith(".")
+
+
+@pytest.mark.parametrize(
+    "line", ["# note", "// gain 2, offset 3, rate 4, of 5", "Gain{}2", "Rig A"]
+)
+@pytest.mark.parametrize("table", [CLEAN, EUROPEAN, CLEAN.replace(",", "\t")])
+def test_headings_under_a_long_preamble(read, line, table):
+    found = read(f"{line.format(table[4])}\n" * 250 + table + table.split("\n", 1)[1] * 9)
+    assert found.row_numbers[0] == 252
+    assert contents(found) == {heading: cells * 10 for heading, cells in EXPECTED.items()}
+
+
+@pytest.mark.parametrize(
+    ("top", "headings"),
+    [
+        (
+            "Before,,After,,Result\nw (%),e,w (%),e,Cc",
+            ["Before w (%)", "Before e", "After w (%)", "After e", "Cc"],
+        ),
+        (
+            "w (%),,Su (kPa),,Cc\ntop,base,top,base,",
+            ["w top (%)", "w base (%)", "Su top (kPa)", "Su base (kPa)", "Cc"],
+        ),
+        (
+            "Before,,After,,\nw,e,w,e,Cc\n%,-,%,-,-",
+            ["Before w (%)", "Before e", "After w (%)", "After e", "Cc"],
+        ),
+    ],
+)
+def test_repeated_headings_take_the_names_of_their_groups(read, top, headings):
+    assert read(f"{top}\n34.8,1.17,28.7,0.77,0.3\n58.9,0.9,23.4,0.83,0.14\n").headings == headings

@@ -137,7 +137,7 @@ def test_missing_values_and_dates_in_a_data_frame():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (OLD_FORMAT, "old .xls"),
+        (OLD_FORMAT, "damaged, or is not an .xls "),
         (OLD_FORMAT + "EncryptedPackage".encode("utf-16-le"), "password"),  # [MS-OFFCRYPTO] 2.3.4.4
         (b"PK\x03\x04 cut short", "damaged"),
         (b"", "damaged"),

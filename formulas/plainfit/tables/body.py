@@ -130,7 +130,7 @@ def check_lengths(grid: Grid, header: int, body: Integers, notices: list[str]) -
         return
     filled = grid.filled
     lengths, expected = grid.lengths[body], int(grid.lengths[header])
-    wrong = filled[:, expected:].any(axis=1)[body]
+    wrong = np.asarray(filled[:, expected:].any(axis=1))[body]
     if grid.delimiter == " ":
         wrong |= lengths != expected
     elif 2 * (lengths == expected).sum() > len(body):

@@ -31,6 +31,7 @@ class Grid:
     delimiter: str = ""
     lengths: Integers | None = None  # the fields in each line of a text file
     totals: frozenset[int] = frozenset()  # rows whose formulas sum up their own column
+    hides_per_cent: bool = False  # some cell holds 0.35 and shows 35%, but which is unknown
     notices: tuple[str, ...] = ()
 
     @cached_property

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
@@ -104,9 +103,9 @@ def _long_preamble(grid: Grid, rows: Integers) -> int:
 
 def _with_groups(names: list[str], upper: list[str]) -> list[str]:
     """A repeated heading takes the name of its group, which runs on until the next begins."""
-    counts, groups = Counter(names), accumulate(upper, lambda before, own: own or before)
-    grouped = []
-    for name, group in zip(names, groups, strict=True):
+    counts, group, grouped = Counter(names), "", []
+    for name, above in zip(names, upper, strict=True):
+        group = above or group
         (label, unit), (group_label, group_unit) = split_heading(name), split_heading(group)
         is_shared = name and counts[name] > 1 and group not in ("", name)
         joined = join_heading(f"{group_label} {label}", unit or group_unit)

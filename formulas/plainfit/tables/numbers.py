@@ -150,6 +150,11 @@ def stands_for_number(text: str) -> bool:
     return any(pattern.fullmatch(text) for pattern in (_MISSING, _ERROR, _BOUND, _QUALIFIED))
 
 
+def is_per_cent_format(code: str) -> bool:
+    """In a cell's number format, a quoted or escaped % is only a label and scales nothing."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", code)
+
+
 def is_error(text: str) -> bool:
     return _ERROR.fullmatch(text) is not None
 

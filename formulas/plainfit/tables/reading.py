@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from plainfit import limits
-from plainfit.archive import COMPOUND_FILE, ZIP
+from plainfit.archive import COMPOUND_FILE, ZIP, workbook_kind
 from plainfit.errors import OptionError, TableError
 from plainfit.options import option
 from plainfit.tables.delimited import read_delimited
@@ -26,7 +26,7 @@ _DEFAULTS = ReadOptions()
 
 
 def read_table(source: Any, options: ReadOptions = _DEFAULTS) -> Table:
-    """Read `source`: a CSV or .xlsx file, a data frame, a dict of columns, or rows with headings.
+    """Read `source`: a CSV file, a workbook, a data frame, a dict of columns, or headed rows.
 
     `options` settle a file that can be read in more than one way.
     """
@@ -46,9 +46,7 @@ def _file_grid(path: Path, options: ReadOptions) -> Grid:
     limits.check_file(path)
     with path.open("rb") as file:
         if file.peek(4)[:4] in (ZIP, COMPOUND_FILE) or path.suffix.lower() in (".xlsx", ".xlsm"):
-            from plainfit.tables.workbook import read_sheet
-
-            return read_sheet(path, options)
+            return _sheet_grid(path, workbook_kind(path.name, file), options)
         if options.sheet is not None:
             raise OptionError(
                 f"{option('sheet')} is for workbooks, and {path.name} is a text file."
@@ -57,6 +55,16 @@ def _file_grid(path: Path, options: ReadOptions) -> Grid:
         content = file.read(limits.MAX_FILE_BYTES + 1)
         limits.check_bytes(path.name, len(content), limits.MAX_FILE_BYTES)
     return read_delimited(path.name, content, options)
+
+
+def _sheet_grid(path: Path, kind: str, options: ReadOptions) -> Grid:
+    if kind == ".xlsx":
+        from plainfit.tables.workbook import read_sheet
+
+        return read_sheet(path, options)
+    from plainfit.tables.other_workbooks import read_other_sheet
+
+    return read_other_sheet(path, kind, options)
 
 
 def _from_grid(grid: Grid, options: ReadOptions) -> Table:
@@ -70,6 +78,7 @@ def _from_grid(grid: Grid, options: ReadOptions) -> Table:
             has_heading=bool(heading),
             cells=grid.texts[taken, at],
             stored=stored[taken, at] if stored is not None and stored[:, at].any() else None,
+            hides_per_cent=grid.hides_per_cent,
             row_numbers=row_numbers,
         )
         for at, heading in layout.headings.items()

@@ -61,6 +61,7 @@ class TableColumn:
     decimal: str | None = "."
     decimal_elsewhere: Callable[[str], str | None] = field(default=lambda _: None)
     voids: tuple[float, ...] | None = None
+    hides_per_cent: bool = False  # a stored 0.35 may have been shown as 35%
     has_heading: bool = True
     repeats: str = ""  # the heading that it shares with another column
 
@@ -114,10 +115,23 @@ class TableColumn:
                 f" Say which is the decimal mark with {option('decimal', 'point')} or "
                 f"{option('decimal', 'comma')}."
             )
+        self._check_scale_is_known()
         unusable = parsing.find_voids(self._parsed, self.voids) | self._odd_scale
         numbers = np.where(unusable, np.inf, self._parsed) if unusable.any() else self._parsed
         numbers.flags.writeable = False
         return numbers
+
+    def _check_scale_is_known(self) -> None:
+        if not (self.hides_per_cent and self._heading_says_per_cent and self.stored is not None):
+            return
+        # Peat's water content reaches 1,000 %, which a per cent format stores as 10.
+        sizes = np.abs(self._parsed[self.stored])
+        if (doubtful := sizes[(sizes > 0) & (sizes <= 10)]).size * 2 > np.count_nonzero(sizes):
+            raise TableError(
+                f"{self.heading}: {doubtful[0]:g} could be {doubtful[0]:g} % or "
+                f"{100 * doubtful[0]:g} %, since the workbook has per cent formats, which are "
+                "read only from .xlsx. Save it as .xlsx."
+            )
 
     @cached_property
     def is_numeric(self) -> bool:

@@ -44,6 +44,9 @@ class LongTexts(np.lib.mixins.NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Texts:
         return np.array(self.tolist(), dtype=dtype or TEXT)
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        return getattr(ufunc, method)(*map(np.asarray, inputs), **options)
+
     def tolist(self) -> list[str]:
         series = self.series.fill_null("")
         if self.decimal == ",":

@@ -1,4 +1,4 @@
-"""A workbook's sheet as a grid. openpyxl is imported with this module."""
+"""An .xlsx workbook's sheet as a grid. openpyxl is imported with this module."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from xml.etree.ElementTree import iterparse
 
 import defusedxml.ElementTree
@@ -15,15 +15,14 @@ from openpyxl.worksheet._reader import FORMULA_TAG, MERGE_TAG, ROW_TAG, WorkShee
 from openpyxl.worksheet.merge import MergeCells
 
 from plainfit.archive import open_workbook
-from plainfit.errors import TableError, suggestion
-from plainfit.expression.names import heading_key
 from plainfit.limits import check_size
-from plainfit.options import option
 from plainfit.progress import report
 from plainfit.tables.grid import Grid, grid_of_values
-from plainfit.tables.layout import ROWS_SEARCHED, find_layout
-from plainfit.tables.numbers import NO_STORED_VALUE
+from plainfit.tables.layout import ROWS_SEARCHED
+from plainfit.tables.numbers import NO_STORED_VALUE, is_per_cent_format
 from plainfit.tables.options import ReadOptions
+from plainfit.tables.sheets import chosen_sheet, fill_merged, sheet_source
+from plainfit.tables.texts import Texts
 
 _TOTAL = re.compile(
     r"(?:SUM|AVERAGE|MIN|MAX|MEDIAN|STDEV[.A-Z]*|COUNTA?|SUBTOTAL)\((?:\d+,)?"
@@ -111,16 +110,14 @@ class _PerCent(Decimal):
 
 def _per_cent_styles(book: Any) -> set[int]:
     formats = BUILTIN_FORMATS | dict(enumerate(book._number_formats, BUILTIN_FORMATS_MAX_SIZE))
-    # A quoted or escaped % is only a label, and does not scale the number.
     return {
         index
         for index, style in enumerate(book._cell_styles)
-        if "%" in re.sub(r'"[^"]*"|[\\_*].', "", formats.get(style.numFmtId, ""))
+        if is_per_cent_format(formats.get(style.numFmtId, ""))
     }
 
 
-def _grid(name: str, book: Any, sheet: Any, most_rows: int | None = None) -> Grid:
-    source = f"{name}, sheet {sheet.title}" if len(book.worksheets) > 1 else name
+def _grid(source: str, book: Any, sheet: Any, most_rows: int | None) -> Grid:
     with sheet._get_source() as stream:
         cells = _Cells(book, stream, sheet)
         rows = cells.rows(source)
@@ -128,56 +125,18 @@ def _grid(name: str, book: Any, sheet: Any, most_rows: int | None = None) -> Gri
     if most_rows:
         return grid
     for position in () if cells.calculated else cells.zero_formulas:
-        grid.texts[position] = NO_STORED_VALUE
+        cast(Texts, grid.texts)[position] = NO_STORED_VALUE
     merges = cells.merged_cells.mergeCell if cells.merged_cells else ()
-    check_size(source, cells=sum(min(merged.size["rows"], len(grid.texts)) for merged in merges))
-    for merged in merges:
-        top, left = merged.min_row - 1, merged.min_col - 1
-        if top < grid.texts.shape[0] and left < grid.texts.shape[1]:
-            grid.texts[top : merged.max_row, left] = grid.texts[top, left]
-            grid.stored[top : merged.max_row, left] = grid.stored[top, left]
+    fill_merged(grid, [(m.min_row - 1, m.max_row - 1, m.min_col - 1) for m in merges])
     notices = (f"Hidden or filtered rows are read too: {cells.hidden} here.",) * bool(cells.hidden)
     return replace(grid, totals=frozenset(cells.totals), notices=notices)
 
 
-def _likeness(grid: Grid) -> int:
-    """2 for a table of numbers, 1 for something less, such as a cover sheet, 0 for no table."""
-    try:
-        layout = find_layout(grid)
-    except TableError:
-        return 0
-    named = [column for column in layout.numeric if layout.headings.get(column)]
-    return 2 if len(named) > 1 else int(bool(named))
-
-
-def _chosen_sheet(name: str, book: Any, wanted: str | None) -> Any:
-    titles = [sheet.title for sheet in book.worksheets]
-    if wanted is not None:
-        for key in (str, heading_key):
-            for sheet in book.worksheets:
-                if key(sheet.title) == key(wanted):
-                    return sheet
-        raise TableError(
-            f"{name} has no sheet '{wanted}'.{suggestion(wanted, titles)} "
-            f"Its sheets are: {', '.join(titles)}."
-        )
-    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    if len(sheets) == 1:
-        return sheets[0]
-    scores = [_likeness(_grid(name, book, sheet, ROWS_SEARCHED)) for sheet in sheets]
-    if not any(scores):
-        raise TableError(
-            f"No sheet of {name} has headings over numbers. Name one with {option('sheet')}."
-        )
-    best = [sheet for sheet, score in zip(sheets, scores, strict=True) if score == max(scores)]
-    if len(best) > 1:
-        listed = ", ".join(sheet.title for sheet in best)
-        raise TableError(
-            f"{name} has tables on the sheets {listed}. Choose one with {option('sheet')}."
-        )
-    return best[0]
-
-
 def read_sheet(path: Path, options: ReadOptions) -> Grid:
     with open_workbook(path) as book:
-        return _grid(path.name, book, _chosen_sheet(path.name, book, options.sheet))
+        visible = {sheet.title: sheet.sheet_state == "visible" for sheet in book.worksheets}
+
+        def grid_of(title: str, most_rows: int | None = ROWS_SEARCHED) -> Grid:
+            return _grid(sheet_source(path.name, title, len(visible)), book, book[title], most_rows)
+
+        return grid_of(chosen_sheet(path.name, visible, options.sheet, grid_of), None)

@@ -1,0 +1,67 @@
+"""What is the same for every kind of workbook: which sheet holds the table, and merged cells."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from plainfit.errors import TableError, suggestion
+from plainfit.expression.names import heading_key
+from plainfit.limits import check_size
+from plainfit.options import option
+from plainfit.tables.grid import Grid
+from plainfit.tables.layout import find_layout
+
+
+def sheet_source(name: str, title: str, sheet_count: int) -> str:
+    return f"{name}, sheet {title}" if sheet_count > 1 else name
+
+
+def chosen_sheet(
+    name: str, visible: Mapping[str, bool], wanted: str | None, start_of: Callable[[str], Grid]
+) -> str:
+    """The title of the sheet to read. `start_of` gives the first rows of any sheet."""
+    titles = list(visible)
+    if wanted is not None:
+        for key in (str, heading_key):
+            for title in titles:
+                if key(title) == key(wanted):
+                    return title
+        raise TableError(
+            f"{name} has no sheet '{wanted}'.{suggestion(wanted, titles)} "
+            f"Its sheets are: {', '.join(titles)}."
+        )
+    titles = [title for title in titles if visible[title]]
+    if len(titles) == 1:
+        return titles[0]
+    scores = [_likeness(start_of(title)) for title in titles]
+    if not any(scores):
+        raise TableError(
+            f"No sheet of {name} has headings over numbers. Name one with {option('sheet')}."
+        )
+    best = [title for title, score in zip(titles, scores, strict=True) if score == max(scores)]
+    if len(best) > 1:
+        raise TableError(
+            f"{name} has tables on the sheets {', '.join(best)}. Choose one with {option('sheet')}."
+        )
+    return best[0]
+
+
+def _likeness(grid: Grid) -> int:
+    """2 for a table of numbers, 1 for something less, such as a cover sheet, 0 for no table."""
+    try:
+        layout = find_layout(grid)
+    except TableError:
+        return 0
+    named = [column for column in layout.numeric if layout.headings.get(column)]
+    return 2 if len(named) > 1 else int(bool(named))
+
+
+def fill_merged(grid: Grid, merges: Sequence[tuple[int, int, int]]) -> None:
+    """Repeat each merged cell down its rows. A merge is its top row, last row and left column."""
+    texts, stored = grid.texts, grid.stored
+    assert isinstance(texts, np.ndarray) and stored is not None
+    check_size(grid.source, cells=sum(min(last - top + 1, len(texts)) for top, last, _ in merges))
+    for top, last, left in merges:
+        if top < texts.shape[0] and left < texts.shape[1]:
+            texts[top : last + 1, left] = texts[top, left]
+            stored[top : last + 1, left] = stored[top, left]
