@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import plainfit
+from plainfit.expression import parse
+from plainfit.measures import LOG
 
 
 @pytest.fixture
@@ -31,3 +33,10 @@ def test_each_row_of_the_front_has_a_held_out_error_and_size_takes_another(fit, 
 def test_a_size_or_level_that_means_nothing_is_refused(fit, more):
     run = fit(*more)
     assert run.code == 2 and more[0][2:] in run.err
+
+
+def test_a_sum_of_logarithms_is_written_as_a_power_law():
+    # 10^0.3 is 1.995, and 0.4343 ln(10) is 1.000.
+    product = LOG.as_product(parse("0.3 + 0.4343*ln(a) - 1.5*log10(b) + 0.1*c"), 3)
+    assert product == parse("2*a*b^-1.5*10^(0.1*c)")
+    assert LOG.as_product(parse("0.3 + 0.1*c")) is None

@@ -2,19 +2,37 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from plainfit.errors import OptionError, TableError
-from plainfit.expression import Floats, Mask, Node, Symbol, format_number, substitute, to_text
+from plainfit.expression import (
+    Floats,
+    Mask,
+    Node,
+    Symbol,
+    evaluate,
+    format_number,
+    size,
+    substitute,
+    to_text,
+)
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import FEWEST_ROWS, Dataset, design, design_columns
 from plainfit.fitting.data.rows import Rows, averaged_replicates
 from plainfit.fitting.data.smoother import Smoother, beyond_bounds
-from plainfit.fitting.equation import RESULT, Equation, assemble, column_symbol, result_of
+from plainfit.fitting.equation import (
+    RESULT,
+    Equation,
+    assemble,
+    column_symbol,
+    columns_of,
+    result_of,
+)
+from plainfit.fitting.front import written_out
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
 from plainfit.fitting.support import Support, is_category, symbols_read
 from plainfit.measures import Target
@@ -25,6 +43,7 @@ if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
 
 _LEAST_WEIGHT_OF_BOUND = 0.1
+_FEWEST_DIGITS = 3
 _DIRECTIONS = {"increasing": 1, "decreasing": -1, None: 0}
 
 
@@ -65,14 +84,16 @@ class Fit:
         """The bare equation, in the target's unit. NaN where it is undefined."""
         return self.dataset.target.restored(self.regressor.estimate(design(self.dataset.inputs, X)))
 
-    def raw_by_size(self, X: Floats) -> dict[int, Floats]:
-        """As `raw`, for each equation of the front."""
+    def raw_by_size(self, X: Floats) -> dict[tuple[int, float], Floats]:
+        """As `raw`, for each equation of the front, by its size and its training error."""
         front = self.regressor.unrounded_.choices if self.regressor.is_formula else None
         target, columns = self.dataset.target, design(self.dataset.inputs, X)
-        return {
-            one.size + target.added_size: target.restored(result_of(one.steps, columns))
-            for one in (front.rows if front else ())
-        }
+        found = {}
+        for one in front.rows if front else ():
+            product = target.as_product(written_out(one.steps), _FEWEST_DIGITS)
+            own = one.size + target.added_size if product is None else size(product)
+            found[own, one.rmse] = target.restored(result_of(one.steps, columns))
+        return found
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:
         """The rows that the Model's checks would refuse."""
@@ -92,14 +113,18 @@ class Fit:
 
     def model(self, name: str) -> Model:
         dataset, inputs = self.dataset, self.dataset.inputs
-        equation = _in_own_unit(self.regressor.equation_, dataset.target, dataset.output)
+        found = self.regressor.equation_
+        columns = [_column(inputs[index], code) for index, code in design_columns(inputs)]
+        equation = _in_own_unit(found, dataset.target, dataset.output)
+        if self.regressor.is_formula and (product := _power_law(found.steps, dataset)) is not None:
+            equation = replace(found, steps=(Step(RESULT, product, dataset.output.title),))
         support = self._support(equation)
         model = assemble(
             equation,
             name=name,
             inputs=support.inputs,
             output=support.output,
-            columns=[_column(inputs[index], code) for index, code in design_columns(inputs)],
+            columns=columns,
         )
         provenance = replace(
             model.provenance,
@@ -108,7 +133,7 @@ class Fit:
             rows=len(dataset.y),
             target=dataset.target.key,
             settings={"model": self.recipe.kind} | _plain_settings(self.regressor, self.recipe),
-            front=tuple(_unlinked(point, dataset.target) for point in model.provenance.front),
+            front=_unlinked(model.provenance.front, found, dataset, [c for _, c in columns]),
             seed=int(self.recipe.seed),
             size_setting=self.regressor.size_setting,
             training_scores=stored(dataset.scores(model.raw(dataset.X))),
@@ -185,11 +210,37 @@ def _in_own_unit(equation: Equation, target: Target, output: Output) -> Equation
     return replace(equation, steps=(*steps, result), other_outputs=tuple(others))
 
 
-def _unlinked(point: FrontPoint, target: Target) -> FrontPoint:
-    if not target.function:
-        return point
-    whole = to_text(target.unlinked(Symbol("@"))).replace("@", f"({point.equation})")
-    return replace(point, size=point.size + target.added_size, equation=whole)
+def _power_law(steps: Sequence[Step], dataset: Dataset) -> Node | None:
+    """A sum of logarithms as the product that it stands for, in no more digits than it needs."""
+    target = dataset.target
+    if not target.function or target.as_product(whole := written_out(steps)) is None:
+        return None
+    rows = Rows(dataset.design, target.scaled(dataset.y), np.ones(len(dataset)))
+    exact = result_of(steps, rows.X)
+    for digits in range(_FEWEST_DIGITS, 16):
+        product = target.as_product(whole, digits) or whole
+        misses = target.scaled(evaluate(product, columns_of(rows.X))) - exact
+        if np.abs(misses).max() <= 3 * rows.tolerance(rows.rmse(exact)):
+            return product
+    return None
+
+
+def _unlinked(
+    points: tuple[FrontPoint, ...], found: Equation, dataset: Dataset, columns: Sequence[Node]
+) -> tuple[FrontPoint, ...]:
+    """The front's equations as they give the target in its own unit."""
+    if not (found.choices and dataset.target.function):
+        return points
+    sources = {column_symbol(index).name: node for index, node in enumerate(columns)}
+    wholes = (
+        _power_law(one.steps, dataset) or dataset.target.unlinked(written_out(one.steps))
+        for one in found.choices.rows
+    )
+    unlinked = (
+        replace(point, size=size(whole), equation=to_text(substitute(whole, sources)))
+        for point, whole in zip(points, wholes, strict=True)
+    )
+    return tuple(sorted(unlinked, key=lambda point: point.size))
 
 
 def _plain_settings(regressor: "Regressor", recipe: Recipe) -> dict[str, Any]:

@@ -1,14 +1,29 @@
 """The kinds of target: the scale on which each is fitted and scored, and the way back from it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from plainfit.expression import Floats, Node, evaluate, parse, size, substitute
+from plainfit.expression import (
+    Call,
+    Floats,
+    Node,
+    Number,
+    add,
+    evaluate,
+    format_number,
+    multiply,
+    parse,
+    size,
+    substitute,
+    terms_of,
+)
 from plainfit.measures.scores import score
 
 # Over a narrow range the scale hardly matters, and an exact law is best left as it is.
 _LEAST_RANGE, _LEAST_ERROR = 3.0, 0.008
+_MOST_DECADES = 30
 _FEWEST_TO_JUDGE, _LEAST_EVIDENCE, _MOST_LEFT = 16, 2.5, 0.4
 
 
@@ -33,6 +48,24 @@ class Target:
 
     def unlinked(self, value: Node) -> Node:
         return substitute(self.inverse, {"y": value})
+
+    def as_product(self, value: Node, digits: int = 15) -> Node | None:
+        """`unlinked` as a power law, where `value` is a sum with logarithms among its terms."""
+        constant, powers, rest = 0.0, list[Node](), list[Node]()
+        for term in terms_of(value) if self.proportional else ():
+            match _weight_and_rest(term):
+                case weight, Number(number):
+                    constant += weight * number
+                case weight, Call("ln" | "log10" as function, (base,)):
+                    exponent = weight * (math.log(10) if function == "ln" else 1)
+                    exponent = float(format_number(exponent, digits))
+                    powers.append(base if exponent == 1 else base**exponent)
+                case _:
+                    rest.append(term)
+        if not powers or abs(constant) > _MOST_DECADES:
+            return None
+        factor = float(format_number(10**constant, digits))
+        return multiply(factor, *powers, *([self.unlinked(add(*rest))] if rest else []))
 
     def scaled(self, values: Floats) -> Floats:
         """From the target's own unit to the scale; NaN where there is no such value."""
@@ -64,6 +97,16 @@ class Target:
     def scores(self, measured: Floats, predicted: Floats) -> dict[str, float]:
         """The measures, from values in the target's own unit. Every row counts alike."""
         return score(self.scaled(measured), self.scaled(predicted), log=self.proportional)
+
+
+def _weight_and_rest(term: Node) -> tuple[float, Node]:
+    match term:
+        case Call("neg", (inner,)):
+            weight, rest = _weight_and_rest(inner)
+            return -weight, rest
+        case Call("mul", (Number(weight), rest)):
+            return weight, rest
+    return 1.0, term
 
 
 def _unevenness(errors: Floats, predicted: Floats) -> float:

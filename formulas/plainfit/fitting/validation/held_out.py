@@ -45,11 +45,15 @@ class HeldOut:
 
     raw: Floats
     refused: Mask
-    by_size: Mapping[int, Floats]  # by each equation of the front
+    by_size: Mapping[tuple[int, float], Floats]  # by the size and training error of each equation
 
-    def nearest(self, size: int) -> Floats:
-        """By the equation whose size is nearest, in proportion."""
-        return self.by_size[min(self.by_size, key=lambda own: abs(math.log(own / size)))]
+    def nearest(self, point: FrontPoint) -> Floats:
+        """By the equation that is nearest in size and, among those, in training error."""
+
+        def distance(own: tuple[int, float]) -> tuple[float, float]:
+            return abs(math.log(own[0] / point.size)), abs(own[1] - point.rmse)
+
+        return self.by_size[min(self.by_size, key=distance)]
 
 
 def fit_validated(
@@ -112,12 +116,15 @@ def predict_fold(dataset: Dataset, recipe: Recipe, rows: Integers) -> HeldOut:
 
 def joined(folds: Folds, parts: Sequence[HeldOut], model: Model) -> HeldOut:
     """The folds' results in the order of the rows, and at the sizes of the model's front."""
-    sizes = [point.size for point in model.provenance.front if all(p.by_size for p in parts)]
+    points = [point for point in model.provenance.front if all(p.by_size for p in parts)]
     order = np.argsort(np.concatenate(folds.held_out))
     return HeldOut(
         np.concatenate([part.raw for part in parts])[order],
         np.concatenate([part.refused for part in parts])[order],
-        {size: np.concatenate([part.nearest(size) for part in parts])[order] for size in sizes},
+        {
+            (p.size, p.rmse): np.concatenate([part.nearest(p) for part in parts])[order]
+            for p in points
+        },
     )
 
 
@@ -145,7 +152,7 @@ def with_validation(
 
 def _scored(point: FrontPoint, dataset: Dataset, held_out: HeldOut) -> FrontPoint:
     """The chosen row is scored by each fold's own choice, which allows for the luck of choosing."""
-    raw = held_out.raw if point.chosen else held_out.by_size.get(point.size)
+    raw = held_out.raw if point.chosen else held_out.by_size.get((point.size, point.rmse))
     if raw is None:
         return point
     return replace(point, held_out_scores=stored(dataset.scores(raw)))
