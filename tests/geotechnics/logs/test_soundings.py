@@ -27,10 +27,10 @@ def lines(*columns, between=","):
 
 
 def gef(folder, *headers, fs=FS / 1000):
-    columns = ("m, length, 1", "MPa, qc, 2", "MPa, fs, 3", "MPa, u2, 6")
+    columns = ("m, length, 1", "MPa (megaPascal), qc, 2", "MPa, fs, 3", "MPa, u2, 6")
     header = ["GEFID= 1, 1, 0", "REPORTCODE= GEF-CPT-Report, 1, 1, 2", "TESTID= G1", "COLUMN= 4"]
     header += [f"COLUMNINFO= {at}, {words}" for at, words in enumerate(columns, 1)]
-    header += ["COLUMNVOID= 3, -9999", "ZID= 31000, 0", *headers, "EOH="]
+    header += ["COLUMNVOID= 3, -9999", *headers, "EOH="]
     text = "".join(f"#{line}\n" for line in header) + lines(DEPTHS, QC, fs, U2 / 1000, between=" ")
     (folder / "g.gef").write_text(text)
     return folder / "g.gef"
@@ -109,7 +109,8 @@ def test_a_gap_below_the_water_table_is_never_counted_or_hidden(kept, untested):
 def test_voids_and_pre_drilled_readings_make_the_totals_lower_bounds(tmp_path):
     void = np.where(DEPTHS == 3, -9999, FS / 1000)
     plain = {"z (m)": DEPTHS, "qc (MPa)": QC, "fs (MPa)": void}
-    for profile in (only(gef(tmp_path, fs=void)), only(plain)):
+    no_tip = CLEAN | {"qc (MPa)": np.where(DEPTHS == 3, 0, QC)}
+    for profile in map(only, (gef(tmp_path, fs=void), plain, no_tip)):
         assert [layer.sample.depth for layer in profile.layers if layer.refused] == [3]
         assert not profile.complete
     assert only(gef(tmp_path, "MEASUREMENTVAR= 13, 2, m, pre-drilled")).untested == [(1, 1.95)]

@@ -31,13 +31,17 @@ def read_gef_log(path: PathLike, encoding: str | None = None) -> Log:
     text = text_of(file.name, file.read_bytes(), encoding)
     text.reconfigure(errors="replace")
     lines = [line.strip() for line in text]
-    content = io.BytesIO("\n".join(filter(None, lines)).encode())
+    whole = "\n".join(filter(None, lines))
+    if "#ZID" not in whole:  # pygef needs the ground's level, which nothing here uses
+        whole = whole.replace("#EOH", "#ZID= 31000, 0\n#EOH", 1)
+    content = io.BytesIO(whole.encode())
     try:
         # pygef would interpolate over voids, which must stay unknown.
         cpt = read_cpt(
             content, engine="gef", replace_column_voids=False, remove_pre_excavated_rows=False
         )
-        units = {info[-1].strip(): info[1].strip() for info in cpt.raw_headers["COLUMNINFO"]}
+        described = cpt.raw_headers["COLUMNINFO"]  # a unit may be glossed: MPa (megaPascal)
+        units = {info[-1].strip(): info[1].partition("(")[0].strip(" -") for info in described}
         channels = {}
         for number, name in (pair for pair in _QUANTITIES.items() if pair[0] in units):
             values = cpt.data[name].to_numpy().astype(float)
