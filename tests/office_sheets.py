@@ -303,4 +303,15 @@ def pavement():
     return calc
 
 
-SHEETS = [bearing, settlement, wall, pile, loads, slices, blow_counts, design_chart, pavement]
+def pad():
+    """One unbroken list of inputs, of which a few are averaged or added."""
+    calc = Calc("B12", {"B7": (1, 3)})
+    values = {"su 1": 62, "su 2": 71, "su 3": 55, "Dead": 400, "Imposed": 250, "Width": 2}
+    calc.rows("A2", *values.items(), ["Mean su", "=AVERAGE(B2:B4)"], ["Service", "=SUM(B5:B6)"])
+    calc.rows("A10", ["Ultimate", "=1.35*B5+1.5*B6"], ["Resistance", "=6.17*B8*B7^2/1.4"])
+    calc.rows("A12", ["Use", "=MAX(B10/B11,B9/B7^2/250)"])
+    calc.slip("short_range", "B8", "B4", "B3")
+    return calc
+
+
+SHEETS = [pad, bearing, settlement, wall, pile, loads, slices, blow_counts, design_chart, pavement]

@@ -11,6 +11,7 @@ import pytest
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table
 
+import plainfit
 from engines import IronCalc, libreoffice
 from plainfit.errors import PlainfitError
 from plainfit.model.file import from_json, to_json
@@ -187,3 +188,15 @@ def test_random_formulas_are_read_or_refused_plainly(tmp_path):
             assert model.raw([[1.0, 2.0, 0.0]]).shape == (1,), text
             read += 1
     assert read > 240
+
+
+@pytest.mark.parametrize("entry", ["PILE_LATERAL_MARS", "PILE_LATERAL_BROMS", "SPT_CRR"])
+def test_plainfits_own_functions_are_read_in_a_users_sheet(tmp_path, entry):
+    model, path = plainfit.load(entry), tmp_path / "a.xlsx"
+    plainfit.export(model, path, rows=1)
+    book, case = openpyxl.load_workbook(path), model.examples[0].inputs
+    cells = [f"{column}1" for column in "BCDEFGHI"[: len(case)]]
+    book.create_sheet("Mine").append([f"=2*{entry}({','.join(cells)})", *case])
+    book.save(path)
+    read = cell_model(Grid(path), "Mine!A1", dict.fromkeys(cells, ())).model
+    assert read.raw([case])[0] == pytest.approx(2 * model.predict([case])[0])

@@ -23,6 +23,8 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 FILE_PREFIX = re.compile(r"_xl(?:fn|pm|op|ws)\.", re.IGNORECASE)
+# plainfit's own functions map an inner LAMBDA, which takes one case, over their arguments.
+_SPILLING = re.compile(r"[^(]*\([^(]*LET\(_xlpm\.shapes\w*,_xlfn\.HSTACK\(.*?(?=_xlfn\.LAMBDA\()")
 
 
 class Source(Protocol):
@@ -192,7 +194,11 @@ class _ExcelParser(TypedParser):
     def named(self, name: str, formula: str, args: list[Node]) -> Node:
         """A named LAMBDA, written out."""
         outer = self.tokens, self.bound
-        self.tokens = [Token("end", "", 0), *reversed(_tokens(formula))]
+        if (spilling := _SPILLING.match(formula)) and Cells not in map(type, args):
+            one_case = formula[spilling.end() :]
+        else:
+            one_case = formula
+        self.tokens = [Token("end", "", 0), *reversed(_tokens(one_case))]
         self.spend(len(self.tokens))
         if FILE_PREFIX.sub("", self.tokens.pop().text).lower() != "lambda" or not self.take("("):
             raise EquationError(f"{name} is called, but it is not a LAMBDA.")
@@ -201,7 +207,6 @@ class _ExcelParser(TypedParser):
         self.bound = dict.fromkeys(parameters, Blank()) | dict(zip(parameters, args, strict=False))
         node = self.comparison()
         self.expect(")")
-        self.expect("")
         self.tokens, self.bound = outer
         return node
 

@@ -97,3 +97,10 @@ def test_a_catalogue_entry_is_matched_by_name_or_in_order(tmp_path):
 def test_a_reference_that_cannot_be_matched(against, words):
     with pytest.raises(PlainfitError, match=words):
         plainfit.audit(equation="2 x", ranges={"x": (0, 1)}, against=against)
+
+
+def test_a_lost_half_is_not_blamed_on_a_two_elsewhere(tmp_path):
+    path = bearing().save(tmp_path / "a.xlsx", {"C15": "=C8*C13+C11*C12+C6*C4*C14"})
+    text = "c Nc + q Nq + 0.5 gamma B * 2 (Nq + 1) tan(radians(phi))"
+    (found,) = differences(path, cell="C15", ranges=RANGES, against=text)
+    assert found.details["cell"] == "Calc!C15" and "multiplied by 0.5" in found.message

@@ -25,6 +25,7 @@ from plainfit.model import Model, Step
 from plainfit.model.parts import Range
 
 _POINTS, _MOST_CONSTANTS = 2048, 300
+_MOST_STEPS_IN_ALL = 30_000  # each constant takes a pass through every step
 _ALARM = 0.1  # of the result
 # 0.3 may be a choice and not a measurement, so it counts only where the equation magnifies it.
 _MAGNIFIED = 10
@@ -131,7 +132,8 @@ def _weigh(domain: Domain, written: str, holders: list[str], count: int) -> Roun
 def weigh_constants(domain: Domain) -> list[RoundedConstant]:
     """Each rounded constant, the most telling first. Of very many, those with fewest digits."""
     places = _printed_constants(domain.model)
-    coarsest = sorted(places, key=lambda w: float(w) / _half_unit(w))[:_MOST_CONSTANTS]
+    most = min(_MOST_CONSTANTS, _MOST_STEPS_IN_ALL // len(domain.model.equation))
+    coarsest = sorted(places, key=lambda w: float(w) / _half_unit(w))[:most]
     weighed = [_weigh(domain, written, places[written], len(coarsest)) for written in coarsest]
     return sorted(weighed, key=lambda constant: -constant.share)
 

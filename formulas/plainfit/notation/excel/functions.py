@@ -8,6 +8,7 @@ from plainfit.expression import Node, Number, Text, add, call, format_number
 from plainfit.expression.nodes import LARGEST_NUMBER, UNDEFINED
 from plainfit.notation.excel import errors, lookups, totals
 from plainfit.notation.excel.values import (
+    DIGITS,
     FALSE,
     SIGNS,
     TRUE,
@@ -44,9 +45,7 @@ def _switch(key: Node, *args: Node) -> Node:
 def _spelled(node: Node) -> str:
     if isinstance(node, Text | Blank):
         return node.value if isinstance(node, Text) else ""
-    if (value := constant(node)) is None:
-        raise EquationError("A number that varies is made into text, which is not supported.")
-    return format_number(value)
+    return DIGITS if (value := constant(node)) is None else format_number(value)
 
 
 def _on_words(function: Callable[..., str], *args: Node) -> Node:
@@ -133,6 +132,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "forecast": lookups.forecast,
     "forecast.linear": lookups.forecast,
     "trend": lambda ys, xs, x: lookups.forecast(x, ys, xs),
+    "text": lambda _value, _format: Text(DIGITS),
     "upper": lambda words: _on_words(str.upper, words),
     "lower": lambda words: _on_words(str.lower, words),
     "trim": lambda words: _on_words(lambda text: " ".join(text.split()), words),

@@ -32,6 +32,7 @@ SIGNS = {sign: op for op, sign in COMPARISONS.items() if op not in ("eq", "ne")}
     "=": "eq",
     "<>": "ne",
 }
+DIGITS = "\uffff"  # in text, stands for a number that varies
 _LONGEST_CHAIN = 24  # Excel nests 64 functions
 _MOST_BRANCHES = 5_000
 
@@ -248,6 +249,15 @@ def _compare_one(op: str, *sides: Node) -> Node:
         (1, side.value.lower()) if isinstance(side, Text) else (int(isinstance(side, Blank)), "")
         for side in sides
     )
+    starts = [words.partition(DIGITS)[0] for _, words in (first, second)]
+    shared = min(map(len, starts))
+    if (
+        DIGITS in first[1] + second[1]
+        and first[1]
+        and second[1]
+        and starts[0][:shared] == starts[1][:shared]
+    ):
+        raise EquationError("Text that is made from a number is compared, which is not supported.")
     return truth(OPERATORS[op].compute((first > second) - (first < second), 0))
 
 

@@ -107,7 +107,7 @@ class SavedBook:
             words = {(row, column) for row, column, v in sheet.record.values if isinstance(v, str)}
             for place, change in sorted(sheet.changes.items()):
                 found = sheet.contents.get(place)
-                if _CALCULATING_SHEETS.match(name):
+                if _CALCULATING_SHEETS.match(name) or sheet.record.tables:
                     counts = place not in words and (place in formulas or not _is_label(change))
                 else:
                     counts = place in formulas and found is not None

@@ -4,6 +4,7 @@ Each constant, factor and reference to a cell is tried in turn. Several edits ma
 the likeliest is the one that mends a part which the reference lacks into a part which it has.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -14,6 +15,7 @@ from plainfit.assessment.audit.against.reference import Reference, symbol_named
 from plainfit.assessment.audit.domain import Domain, Values
 from plainfit.assessment.audit.findings import short
 from plainfit.assessment.audit.undefined import excerpt
+from plainfit.errors import listed
 from plainfit.expression import (
     Call,
     Floats,
@@ -119,7 +121,9 @@ class _Search:
         self.steps, self.values = steps, values
         self.wanted = theirs[reference[-1].name]
         parts = list(dict.fromkeys(p for step in reference for p in walk(step.expression)))
-        self.constants = [part.value for part in parts if isinstance(part, Number)]
+        self.constants = set(_constants(reference))
+        self.surplus = Counter(map(_size_of, _constants(steps)))
+        self.surplus.subtract(map(_size_of, _constants(reference)))
         plain = (part for part in parts if isinstance(part, Call | Symbol | Number))
         self.their_parts = (
             np.array([evaluate(part, theirs) for part in plain])
@@ -179,14 +183,26 @@ class _Search:
         sizes = np.abs(self.their_parts)
         return bool(np.isclose(sizes, np.abs(own), 1e-5, 0, equal_nan=True).all(axis=1).any())
 
-    def unlikeliness(self, edit: _Edit, unknown: float) -> tuple[bool, bool, bool, int]:
-        is_a_guess = edit.kind in ("every", "one") and not self.is_theirs(edit.new, unknown)
-        was_right = edit.kind != "swap" and self.is_theirs(edit.old) and unknown != -1
-        if edit.kind in ("every", "one") and not _cell(edit.old) and not is_a_guess:
-            was_right = False  # the reference may well use the same number elsewhere
-        was_right |= self.is_theirs(self.steps[edit.index].expression) and unknown != -1
+    def unlikeliness(self, edit: _Edit, unknown: float) -> tuple[bool, int, bool, int]:
+        """Whether it spoils a right part, and how many unshared constants it leaves."""
+        parts = [self.steps[edit.index].expression, *([edit.old] if edit.kind == "factor" else [])]
+        is_sign = edit.kind == "factor" and np.isclose(unknown, -1)
+        was_right = not is_sign and any(map(self.is_theirs, parts))
+        surplus = self.surplus.copy()
+        surplus.update([_size_of(unknown)] if edit.start is not None and not is_sign else [])
+        surplus.subtract([_size_of(edit.old.value)] if isinstance(edit.old, Number) else [])
         is_found = self.is_theirs(edit.new, unknown)
-        return was_right, is_a_guess, not is_found, edit.index if is_found else -edit.index
+        unshared = sum(map(abs, surplus.values()))
+        return was_right, unshared, not is_found, edit.index if is_found else -edit.index
+
+
+def _size_of(number: float) -> str:
+    return short(abs(number), 5)
+
+
+def _constants(steps: Sequence[Step]) -> list[float]:
+    parts = (p for step in steps_for(steps, [steps[-1].name]) for p in walk(step.expression))
+    return [part.value for part in parts if isinstance(part, Number)]
 
 
 def _is_plain(steps: Sequence[Step]) -> bool:
@@ -257,13 +273,27 @@ def find_cause(
             break
         if (unknown := search.solve(edit)) is not None:
             found.append((search.unlikeliness(edit, unknown), edit, unknown))
-    if found:
-        _, edit, unknown = min(found, key=lambda entry: entry[0])
-        return _cause(edit, unknown, steps[edit.index], reference.cells)
-    names = {step.name: [step.name] for step in unrounded[1][:-1]}
+    if not found:
+        return _first_to_part(steps, values, theirs, reference.cells)
+    found.sort(key=lambda entry: entry[0])
+    causes = [
+        _cause(edit, unknown, steps[edit.index], reference.cells)
+        for (was_right, *_), edit, unknown in found
+        if was_right == found[0][0][0]
+    ]
+    others = list(dict.fromkeys(c.cell for c in causes if c.cell not in (None, causes[0].cell)))
+    also = f" An edit in {listed(others, 3)} could do the same." if others else ""
+    return replace(causes[0], words=causes[0].words + also)
+
+
+def _first_to_part(
+    steps: Sequence[Step], values: Values, theirs: Values, cells: dict[str, str]
+) -> Cause | None:
+    """The earliest step that the reference has too, by name, with another value."""
+    names = {name: [name] for name in list(theirs)[:-1]}
     for step in steps[:-1]:
         twin = symbol_named([step.name], names)
         if twin and not np.allclose(values[step.name], theirs[twin], 1e-6, 0, equal_nan=True):
-            cell = reference.cells.get(step.name)
+            cell = cells.get(step.name)
             return Cause(f"They first part at {step.name}{f', in {cell}' if cell else ''}.", cell)
     return None

@@ -76,9 +76,9 @@ class _Tables:
                 break
             if not all(self._goes_on(at, step(at, axis, distance), block) for at in edge):
                 break
+            uses = self._own_uses(beyond, axis)
             # Along a row, neighbours are often different quantities that each have their own use.
-            is_like_end = axis == DOWN and self._is_singled_out(end, axis)
-            if self._is_singled_out(beyond, axis) and not is_like_end:
+            if uses and (axis == ACROSS or not uses & self._own_uses(end, axis)):
                 break
             left.append(beyond)
         return left
@@ -95,7 +95,10 @@ class _Tables:
         )  # not a row's own total
         return any(other.holds(first) for other in level)
 
-    def _is_singled_out(self, place: Place, axis: int) -> bool:
-        """Whether it is a number with a use of its own, such as a factor under a list of loads."""
+    def _own_uses(self, place: Place, axis: int) -> set[str]:
+        """The patterns of formulas elsewhere that read it alone, as they would a load factor."""
         readers = self.readers.get(Block(place), ())
-        return any(at.along(axis) != place.along(axis) or at.sheet != place.sheet for at in readers)
+        apart = (
+            at for at in readers if at.along(axis) != place.along(axis) or at.sheet != place.sheet
+        )
+        return {self.formulas.patterns[at] for at in apart}
