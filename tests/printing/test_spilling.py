@@ -86,9 +86,11 @@ def test_walking_down_the_trees_equals_python_on_and_beside_limits(tmp_path, kin
         limits = np.unique(table.column(f"{item.symbol}_up_to"))[:-1][:5].tolist()
         for value in (*limits, *(limit * (1 + 1e-12) for limit in limits)):
             rows.append([*rows[0][:place], value, *rows[0][place + 1 :]])
-    iron = IronCalc(plainfit.export(model, tmp_path / "trees.xlsx", rows=1))
+    iron = IronCalc(path := plainfit.export(model, tmp_path / "trees.xlsx", rows=1))
     assert "Splits" in iron.sheets
     assert_spills(iron.spill, model, rows)
+    if kind == "forest":
+        assert_spills(Univer(path).spill, model, rows[:3])
 
 
 def test_the_self_check_calls_the_function_and_is_quiet_without_lambda(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 from openpyxl.utils import get_column_letter
 
 import plainfit
+from plainfit import formula
 from engines import IronCalc, libreoffice
 from plainfit.cli import main
 from plainfit.errors import ExportError, OptionError
@@ -12,7 +13,6 @@ from plainfit.model import Input
 from plainfit.printing.excel.pasting import name_manager_formula
 from plainfit.sheets.engine.book import Book, Formula
 from plainfit.sheets.engine.writer import to_xlsx
-from plainfit.workflows.formula import formula
 from samples import CLAY, bearing, model_of
 from spilled import expected_columns, mixed_rows
 

@@ -74,11 +74,14 @@ def _write_text(sheet: Any, row: int, column: int, text: str, look: Any = None) 
 
 
 def _set_up(book: Any, sheet: Any, headings: Sequence[str], columns: Sequence[Column]) -> None:
-    over_text, over_numbers = map(book.add_format, (styles.HEADING, styles.NUMBER_HEADING))
+    indent = {"align": "left", "indent": 1}
+    looks = (indent, styles.HEADING | indent, styles.NUMBER_HEADING)
+    text, over_text, over_numbers = map(book.add_format, looks)
     for place, (heading, column) in enumerate(zip(headings, columns, strict=True)):
         is_status = isinstance(column, list)
         is_text = is_status or (isinstance(column, TableColumn) and not column.is_numeric)
-        sheet.set_column(place, place, 70 if is_status else min(30, max(13, len(heading) + 3)))
+        width = 70 if is_status else min(30, max(13, len(heading) + 3))
+        sheet.set_column(place, place, width, text if is_text else None)
         _write_text(sheet, 0, place, heading, over_text if is_text else over_numbers)
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
