@@ -5,8 +5,8 @@ import pytest
 from openpyxl.utils import get_column_letter
 
 import plainfit
-from plainfit import formula
 from engines import IronCalc, libreoffice
+from plainfit import formula
 from plainfit.cli import main
 from plainfit.errors import ExportError, OptionError
 from plainfit.model import Input
