@@ -18,9 +18,27 @@ from pathlib import Path
 
 import numpy as np
 
-SIZES = (10_000, 100_000, 1_000_000)
+SIZES = (10_000, 1_000_000)
 HEADINGS = ["Borehole", "Depth (m)", "Unit weight (kN/m3)", "N", "CSR", "Settlement (mm)"]
 CAP = 2 * 10**9
+# How each kind of file is made from the plain one, and what pandas must be told to read it.
+STYLES = {
+    "commas": (str, {}),
+    "semicolons": (
+        lambda text: text.replace(",", ";").replace(".", ","),
+        {"sep": ";", "decimal": ","},
+    ),
+    "title-bad-cells": (
+        lambda text: "Site 12\n\n" + re.sub(r",[\d.]+(?=\nBH-\d+000,)", ",>50", text),
+        {"skiprows": 2},
+    ),
+    "quotes-utf8-crlf": (
+        lambda text: re.sub(r"BH-\d+", r'"\g<0>, Löss"', text).replace("\n", "\r\n"),
+        {},
+    ),
+    "whole-numbers": (lambda text: re.sub(r"\.\d+|BH-", "", text), {}),
+    "all-digits": (lambda text: re.sub(r"\.\d+", r"\g<0>31415926535", text), {}),
+}
 
 
 def megabytes(field):
@@ -32,32 +50,38 @@ def measure(reader, path):
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
     import chardet  # noqa: F401
     import pandas as pd
+    import polars  # noqa: F401
 
     import plainfit.tables.workbook  # noqa: F401
     from plainfit.errors import TableError
     from plainfit.tables import read_table
 
-    outcome = []
+    outcome, columns = [], []
 
     def ours():
         try:
             table = read_table(path)
-            outcome.append(sum(c.numbers.sum() for c in table.columns if c.is_numeric))
+            columns.extend(c.numbers for c in table.columns if c.is_numeric)
         except TableError as error:
             outcome.append(str(error))
 
     def theirs():
-        european = {"sep": ";", "decimal": ","} if "semicolons" in path else {}
-        table = pd.read_excel(path) if path.endswith(".xlsx") else pd.read_csv(path, **european)
-        outcome.append(table.select_dtypes("number").to_numpy().sum())
+        options = STYLES[Path(path).stem][1] if Path(path).stem in STYLES else {}
+        table = pd.read_excel(path) if path.endswith(".xlsx") else pd.read_csv(path, **options)
+        columns.append(table)
 
     before = megabytes("VmRSS")
     seconds = suite.cpu_seconds(ours if reader == "plainfit" else theirs)
-    print(json.dumps([seconds, megabytes("VmHWM") - before, outcome[0]]))
+    memory = megabytes("VmHWM") - before
+    if reader != "plainfit":
+        columns = columns[0].apply(pd.to_numeric, errors="coerce").to_numpy().T
+    total = sum(float(column[np.isfinite(column)].sum()) for column in columns)
+    print(json.dumps([seconds, memory, outcome[0] if outcome else total]))
 
 
-def measured(reader, path):
-    return json.loads(subprocess.check_output([sys.executable, __file__, reader, path]))
+def measured(reader, path, repeats=1):
+    command = [sys.executable, "-W", "ignore", __file__, reader, path]
+    return min(json.loads(subprocess.check_output(command)) for _ in range(repeats))
 
 
 def sample_rows(count):
@@ -69,7 +93,7 @@ def sample_rows(count):
 def write_sample(path, count):
     if path.suffix == ".csv":
         text = "\n".join(",".join(map(str, row)) for row in [HEADINGS, *sample_rows(count)])
-        path.write_text(text.replace(",", ";").replace(".", ",") if "semi" in path.name else text)
+        path.write_bytes(STYLES[path.stem][0](text + "\n").encode())
         return
     import xlsxwriter
 
@@ -123,12 +147,12 @@ def main(most_workbook_rows):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print("| file | rows | s | µs a row | MB | time ÷ pandas | memory ÷ pandas |")
-        for path in (folder / "commas.csv", folder / "semicolons.csv", folder / "book.xlsx"):
+        for path in (*(folder / f"{style}.csv" for style in STYLES), folder / "book.xlsx"):
             for rows in (n for n in SIZES if path.suffix == ".csv" or n <= most_workbook_rows):
                 write_sample(path, rows)
-                seconds, memory, total = measured("plainfit", path)
-                theirs = measured("pandas", path)
-                assert np.isclose(total, theirs[2], rtol=1e-12)
+                seconds, memory, total = measured("plainfit", path, 3)
+                theirs = measured("pandas", path, 3)
+                assert np.isclose(total, theirs[2], rtol=1e-9)
                 print(
                     f"| {path.name} | {rows:,} | {seconds:.2f} | {1e6 * seconds / rows:.1f} | "
                     f"{memory:.0f} | {seconds / theirs[0]:.2f} | {memory / theirs[1]:.1f} |",

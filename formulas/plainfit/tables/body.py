@@ -126,7 +126,7 @@ def _footer(grid: Grid, body: Integers, numeric: list[int]) -> str | None:
 
 def check_lengths(grid: Grid, header: int, body: Integers, notices: list[str]) -> None:
     """A line with too many fields has shifted its values into the wrong columns."""
-    if grid.lengths is None:
+    if grid.lengths is None or grid.lengths[header:].min() == grid.lengths.max():
         return
     filled = grid.filled
     lengths, expected = grid.lengths[body], int(grid.lengths[header])

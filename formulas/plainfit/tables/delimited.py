@@ -56,7 +56,7 @@ def _cells(
 
         # Recoding a file that is plain ASCII would add a tenth to the time.
         start = _from_start(text).read(100).encode()
-        is_ready = content.startswith(start) and content.isascii()
+        is_ready = text.encoding == "ascii" and content.isascii() and content.startswith(start)
         utf8 = content if is_ready else _from_start(text).read().encode()
         if cells := split_long(utf8, delimiter):
             return cells

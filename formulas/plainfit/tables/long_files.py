@@ -36,7 +36,10 @@ def split_long(content: bytes, delimiter: str) -> tuple[LongGrid, Integers] | No
     if padded:
         headings = delimiter.join(f'"{n}"' for n in range(width)).encode()
         content = b"".join([headings, b"\n", content, ending])
-    frame = pl.read_csv(content, separator=delimiter, has_header=padded, infer_schema=False)
+    # To see whether the bytes are empty, polars would copy them.
+    frame = pl.read_csv(
+        content, separator=delimiter, has_header=padded, infer_schema=False, raise_if_empty=False
+    )
     if any((series.str.len_bytes() > csv.field_size_limit()).any() for series in frame):
         return None
     return LongGrid([_column(series, decimal) for series in frame]), lengths
@@ -44,8 +47,8 @@ def split_long(content: bytes, delimiter: str) -> tuple[LongGrid, Integers] | No
 
 def _column(series: pl.Series, decimal: str) -> LongTexts:
     numbers = series.cast(pl.Float64, strict=False)
-    failed = numbers.is_null() & series.is_not_null()
-    if series.filter(failed).str.contains(r"^\s|\s$|^$").any():
+    failed = series.filter(numbers.is_null())
+    if (failed.str.strip_chars().str.len_bytes() < failed.str.len_bytes().clip(1)).any():
         series = series.str.strip_chars().replace("", None)
         numbers = series.cast(pl.Float64, strict=False)
     return LongTexts(series, numbers.to_numpy(), decimal)

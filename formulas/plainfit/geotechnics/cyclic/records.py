@@ -17,6 +17,7 @@ from plainfit.units.headings import join_heading, recognised
 from plainfit.units.spellings import unit_key
 
 NONE = "none"  # in place of a column's name: do not look for one
+_MOST_UNREAD = 0.05  # of the stresses or the strains
 _SAYS_FRACTION = re.compile(r".*([(\[]\s*[-–−]\s*[)\]]|[ _](frac(tion)?|decimal))", re.IGNORECASE)
 _USUAL_LABELS = {
     "test": r"(test|specimen|experiment)(id|no|name|number)?|sample(id|name)",
@@ -87,6 +88,8 @@ def read_tests(
     for column in numeric:
         if not column.is_numeric:
             raise TableError(f"{column.heading} is not a column of numbers. {column.problems()[0]}")
+    for column in (stresses, strains):
+        _check_readable(column)
     if not stresses.unit and not stress_unit:
         notices.append(
             f"{stresses.heading} states no unit, so it is taken as kPa ({option('stress_unit')})."
@@ -130,6 +133,17 @@ def read_tests(
         left_out=tuple(sorted(problem for column in numeric for problem in column.problems())),
         notices=tuple(notices),
     )
+
+
+def _check_readable(column: TableColumn) -> None:
+    """Many such cells are no accident: losing every (12), say, would cut each loop in half."""
+    unread = np.flatnonzero(np.isinf(column.numbers))
+    if len(unread) > max(2, _MOST_UNREAD * len(column.numbers)):
+        raise TableError(
+            f"{column.problems([int(unread[0])])[0]} The column has {len(unread)} unusable cells, "
+            "too many to leave out of a sum. Correct them, or delete "
+            "their rows."
+        )
 
 
 def _optional(table: Table, role: str, name: str | None, notices: list[str]) -> TableColumn | None:
