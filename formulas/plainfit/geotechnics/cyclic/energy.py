@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from plainfit.errors import OptionError
-from plainfit.expression import Floats, Integers
+from plainfit.expression import Floats, Integers, Mask
 from plainfit.model import CAUTION, OK
 from plainfit.options import option
 
@@ -101,24 +101,34 @@ class Reduction:
         return sorted({0, *starts[starts < last].tolist(), last})
 
     @cached_property
-    def double_amplitude_pct(self) -> Floats:
-        """At each sample, the range of strain so far in its cycle."""
-        ranges = np.zeros(len(self.record.strain))
+    def extremes(self) -> tuple[Floats, Floats]:
+        """At each sample, the highest and the lowest strain so far in its cycle."""
+        high, low = self.record.strain.copy(), self.record.strain.copy()
         for first, last in pairwise(self.cycle_starts):
             strain = self.record.strain[first : last + 1]
-            spread = np.maximum.accumulate(strain) - np.minimum.accumulate(strain)
-            ranges[first + 1 : last + 1] = spread[1:]
-        return np.round(ranges * self.record.fraction * 100, DECIMALS)
+            high[first + 1 : last + 1] = np.maximum.accumulate(strain)[1:]
+            low[first + 1 : last + 1] = np.minimum.accumulate(strain)[1:]
+        return high, low
 
     @cached_property
-    def onset(self) -> int | None:
-        """The first sample that reaches the trigger."""
+    def double_amplitude_pct(self) -> Floats:
+        high, low = self.extremes
+        return np.round((high - low) * self.record.fraction * 100, DECIMALS)
+
+    @cached_property
+    def reached(self) -> Mask:
+        """Whether each sample reaches the trigger."""
         reached = np.zeros(len(self.record.strain), dtype=bool)
         if self.trigger.ru is not None and self.record.ru is not None:
             reached |= self.record.ru >= self.trigger.ru
         if self.trigger.double_amplitude_pct is not None:
             reached |= self.double_amplitude_pct >= self.trigger.double_amplitude_pct
-        return int(np.argmax(reached)) if reached.any() else None
+        return reached
+
+    @cached_property
+    def onset(self) -> int | None:
+        """The first sample that reaches the trigger."""
+        return int(np.argmax(self.reached)) if self.reached.any() else None
 
     @property
     def end(self) -> int:

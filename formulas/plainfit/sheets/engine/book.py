@@ -19,6 +19,7 @@ from plainfit.model import CAUTION, OK, REFUSED, Model
 from plainfit.printing.excel import DefinedName
 from plainfit.printing.excel.formula import printable
 from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.blocks import Block
 from plainfit.sheets.engine.charts import Chart
 from plainfit.sheets.engine.embedded import RECORDS_SHEET
 from plainfit.sheets.engine.styles import Style
@@ -102,6 +103,7 @@ class Sheet:
     appendix: bool = False  # placed after the other sheets
     hidden: bool = False
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict, repr=False)
+    block: Block | None = field(default=None, repr=False)  # more cells, too many for `cells`
     widths: dict[int, float] = field(default_factory=dict)
     heights: dict[int, float] = field(default_factory=dict)  # in points; wrapped text fits itself
     charts: list[tuple[int, int, Chart]] = field(default_factory=list)

@@ -1,12 +1,14 @@
 """Comparing formulas, and tables by their checksums, whichever program last saved them."""
 
 import hashlib
+import io
 import re
 import struct
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from itertools import product, takewhile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from heapq import merge
+from itertools import groupby, product, takewhile
 from typing import NamedTuple
 
 from openpyxl.utils import column_index_from_string
@@ -164,12 +166,16 @@ def row_checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace")) & 0xFFFF
 
 
-def seal_of(values: Mapping[Place, object], on_edge: Collection[Place]) -> Seal:
-    """The checksums of the rows and of the columns, each in ascending order."""
-    rows, columns = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
-    for place in sorted(values):
-        line = line_of(values[place], place in on_edge)
-        rows[place[0]].append(line)
-        columns[place[1]].append(line)
-    by_column = [checksum("".join(columns[column])) for column in sorted(columns)]
-    return Seal([row_checksum("".join(row)) for row in rows.values()], by_column)
+def seal_of(
+    values: Mapping[Place, object],
+    on_edge: Collection[Place],
+    more: Iterable[tuple[Place, object]] = (),
+) -> Seal:
+    """The checksums of the rows and of the columns, each in ascending order, as `more` must be."""
+    rows, columns = list[int](), defaultdict[int, io.StringIO](io.StringIO)
+    for _, cells in groupby(merge(sorted(values.items()), more), key=lambda cell: cell[0][0]):
+        lines = {place[1]: line_of(value, place in on_edge) for place, value in cells}
+        rows.append(row_checksum("".join(lines.values())))
+        for column, line in lines.items():
+            columns[column].write(line)
+    return Seal(rows, [checksum(columns[column].getvalue()) for column in sorted(columns)])

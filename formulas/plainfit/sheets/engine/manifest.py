@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 from plainfit import limits
@@ -179,6 +180,16 @@ def _input_record(sheet: Sheet, data: dict[Place, object]) -> InputRecord:
     )
 
 
+def _block_runs(sheet: Sheet) -> list[Run]:
+    if not (block := sheet.block):
+        return []
+    return [Run(at, block.first_row, len(c.values), c.formula) for at, c in block.columns.items()]
+
+
+def _block_data(sheet: Sheet) -> Iterable[tuple[Place, object]]:
+    return sheet.block.numbers(results=False) if sheet.block else ()
+
+
 def _sheet_record(book: Book, sheet: Sheet) -> SheetRecord:
     tables = _table_columns(book, sheet)
     spans = {t.column: range(t.row, t.row + length) for t, length in tables.items()}
@@ -192,15 +203,16 @@ def _sheet_record(book: Book, sheet: Sheet) -> SheetRecord:
             values[place] = cell.value
     is_open = _MODEL_SHEETS.match(sheet.name)
     sealed = {} if is_open else values
-    on_edge = {place for place, value in sealed.items() if is_on_edge(value)}
+    cells = chain(sealed.items(), _block_data(sheet))
+    on_edge = {place for place, value in cells if is_on_edge(value)}
     return SheetRecord(
-        formulas=_formula_runs(sheet, formulas),
+        formulas=_formula_runs(sheet, formulas) + [r for r in _block_runs(sheet) if r.formula],
         entries=_runs(entries),
         values=[(*place, value) for place, value in values.items()] if is_open else [],
         tables=list(tables),
-        sealed=_runs(sealed),
+        sealed=sorted(_runs(sealed) + [run for run in _block_runs(sheet) if not run.formula]),
         on_edge=sorted(on_edge),
-        seal=seal_of(sealed, on_edge),
+        seal=seal_of(sealed, on_edge, _block_data(sheet)),
         inputs=_input_record(sheet, sealed),
     )
 

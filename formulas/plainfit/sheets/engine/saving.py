@@ -38,6 +38,8 @@ def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
             if cell.formula:
                 check_formula(cell.formula.text, f"A cell of the sheet {sheet.name}")
             _enter(engine, (index, row + 1, column + 1), cell)
+        for (row, column), number in sheet.block.numbers(results=True) if sheet.block else ():
+            engine.update_cell_with_number(index, row + 1, column + 1, number)
     engine.evaluate()
     return engine
 

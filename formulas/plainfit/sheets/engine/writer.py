@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from xlsxwriter import Workbook
-from xlsxwriter.worksheet import CellFormulaTuple, Worksheet
+from xlsxwriter.worksheet import CellFormulaTuple, CellNumberTuple, Worksheet
 
 from plainfit.printing.excel.formula import printable
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import DEFAULT_WIDTH, Book, Cell, Sheet
+from plainfit.sheets.engine.blocks import Block
+from plainfit.sheets.engine.book import DEFAULT_WIDTH, Book, Cell, Formula, Sheet
+from plainfit.sheets.engine.canonical import FilledDown
 from plainfit.sheets.engine.charts import native_chart
 from plainfit.version import __version__
 
@@ -21,7 +23,57 @@ _POINTS_A_CHARACTER, _LEAST_SHRINKING = 5.5, 0.8
 _MAX_LIST = 255  # characters in a drop-down list
 
 
+class _RowsWithBlock:
+    """Stands in for XlsxWriter's table of cells, and makes a block's cells as each row is read."""
+
+    def __init__(self, table: dict[int, dict[int, Any]], block: Block, workbook: Any) -> None:
+        self.table, self.rows = table, block.rows
+        self.columns = [
+            (
+                at,
+                values,
+                workbook.format_for(style),
+                FilledDown(text, self.rows[0]) if text else None,
+            )
+            for at, (values, style, text) in block.columns.items()
+        ]
+
+    def get(self, row: int) -> dict[int, Any]:
+        cells = dict(self.table.get(row, {}))
+        for at, values, look, formula in self.columns if row in self.rows else ():
+            value = values.item(row - self.rows.start)
+            if formula:
+                cells[at] = CellFormulaTuple(Cell(value, {}, Formula(formula.at(row))), look, value)
+            else:
+                cells[at] = CellNumberTuple(value, look)
+        return cells
+
+
 class _Worksheet(Worksheet):  # type: ignore[misc]
+    block: Block | None = None
+    table: Any
+
+    def add_block(self, block: Block, workbook: Any) -> None:
+        self.block, self.rows_with_block = block, _RowsWithBlock(self.table, block, workbook)
+        self._check_dimensions(block.rows[0], min(block.columns))
+        self._check_dimensions(block.rows[-1], max(block.columns))
+
+    def _calculate_spans(self) -> None:
+        # The first step in writing the rows. Spans are only a hint, and would take a second pass.
+        if self.block:
+            self.table = self.rows_with_block
+        else:
+            super()._calculate_spans()
+
+    def _get_range_data(self, top: int, column: int, bottom: int, right: int) -> Any:
+        # A chart keeps a copy of its points.
+        points = super()._get_range_data(top, column, bottom, right)
+        if self.block and column in self.block.columns:
+            for row, value in zip(self.block.rows, self.block.columns[column].values, strict=True):
+                if top <= row <= bottom:
+                    points[row - top] = f"{value:.16g}"
+        return points
+
     def write_verbatim(self, row: int, column: int, cell: Cell, look: Any) -> None:
         # write_formula searches for new functions to add prefixes to: slowly, and inside text too.
         self._check_dimensions(row, column)
@@ -76,6 +128,8 @@ def to_xlsx(book: Book, extra_sheets: Sequence[Sheet] = ()) -> bytes:
             _set_up(worksheet, sheet)
             for (row, column), cell in sheet.cells.items():
                 _write(worksheet, row, column, cell, workbook.format_for(cell.style))
+            if sheet.block:
+                worksheet.add_block(sheet.block, workbook)
             _decorate(workbook, worksheet, sheet)
         for name in book.names.values():
             workbook.define_name(name.name, name.formula)

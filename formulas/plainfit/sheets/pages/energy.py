@@ -17,6 +17,7 @@ from plainfit.geotechnics.cyclic.records import CyclicTests, Property
 from plainfit.model import CAUTION, OK
 from plainfit.progress import report
 from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.blocks import Block, BlockColumn
 from plainfit.sheets.engine.book import Area, Book, Formula, Sheet, address, fixed
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import place_charts, write_table
@@ -252,35 +253,43 @@ def _write_samples(sheet: Sheet, tests: CyclicTests, found: Reduction, settings:
     sheet.write_row(0, headings, styles.NUMBER_HEADING, _ROW)
     count = len(record.stress)
     cycles = np.maximum(1, np.searchsorted(found.cycle_starts, np.arange(count)))
-    ratios = np.full(count, np.nan) if record.ru is None else record.ru
-    given = np.column_stack([record.row_numbers, cycles, record.stress, record.strain, ratios])
-    working = styles.decimals(4, styles.WORKING)
-    for row, values in enumerate(given.tolist(), _FIRST):
-        sheet.write_row(row, values, styles.NUMBER, _ROW)
-        *sums, reached = _sample_formulas(row, settings, has_ru=record.ru is not None)
-        sheet.write_row(row, sums, working, _STEP)
-        sheet.write(row, _REACHED, reached, styles.WORKING)
+    given = (record.row_numbers, cycles, record.stress, record.strain, record.ru)
+    columns = {
+        at: BlockColumn(values[1:].astype(float), styles.NUMBER)
+        for at, values in enumerate(given, _ROW)
+        if values is not None
+    }
+    sheet.write_row(_FIRST, [None if v is None else v[0] for v in given], styles.NUMBER, _ROW)
+    has_ru, working = record.ru is not None, styles.decimals(4, styles.WORKING)
+    strain = Formula(address(_FIRST, _STRAIN))
+    sheet.write_row(_FIRST, [0, 0, strain, strain], working, _STEP)
+    sheet.write(_FIRST, _REACHED, Formula(_reached(_FIRST, settings, has_ru)), styles.WORKING)
+    sums = (found.steps, found.cumulative[1:], *(strains[1:] for strains in found.extremes))
+    for at, (values, formula) in enumerate(zip(sums, _sums(settings), strict=True), _STEP):
+        columns[at] = BlockColumn(values, working, formula)
+    reached = _reached(_FIRST + 1, settings, has_ru)
+    columns[_REACHED] = BlockColumn(found.reached[1:].astype(float), styles.WORKING, reached)
+    sheet.block = Block(_FIRST + 1, columns)
 
 
-def _sample_formulas(row: int, settings: _Settings, *, has_ru: bool) -> list[Formula | float]:
-    columns = (_CYCLE, _STRESS, _STRAIN, _RU, _STEP, _TOTAL, _HIGH, _LOW)
-    cycle, stress, strain, ru, step, _, high, low = (address(row, c) for c in columns)
+def _reached(row: int, settings: _Settings, has_ru: bool) -> str:
+    ru, high, low = (address(row, column) for column in (_RU, _HIGH, _LOW))
     spread = f"ROUND(({high}-{low})*{settings.fraction}*100,{DECIMALS})"
     tests = [f"AND(ISNUMBER({settings.double_amplitude}),{spread}>={settings.double_amplitude})"]
     tests += [f"AND(ISNUMBER({settings.ru}),{ru}>={settings.ru})"] * has_ru
-    reached = Formula(f"IF(OR({','.join(tests)}),1,0)")
-    if row == _FIRST:
-        return [0, 0, Formula(strain), Formula(strain), reached]
-    cycle_0, stress_0, strain_0, _, _, total_0, high_0, low_0 = (
-        address(row - 1, c) for c in columns
-    )
-    scale = f"{settings.pascals}*{settings.fraction}"
+    return f"IF(OR({','.join(tests)}),1,0)"
+
+
+def _sums(settings: _Settings) -> list[str]:
+    """The second sample's step, total, and highest and lowest strain, to be filled down."""
+    columns = (_CYCLE, _STRESS, _STRAIN, _STEP, _TOTAL, _HIGH, _LOW)
+    cycle, stress, strain, step, *_ = (address(_FIRST + 1, c) for c in columns)
+    cycle_0, stress_0, strain_0, _, total_0, high_0, low_0 = (address(_FIRST, c) for c in columns)
     return [
-        Formula(f"({stress}+{stress_0})/2*({strain}-{strain_0})*{scale}"),
-        Formula(f"{total_0}+{step}"),
-        Formula(f"MAX({strain},IF({cycle}={cycle_0},{high_0},{strain_0}))"),
-        Formula(f"MIN({strain},IF({cycle}={cycle_0},{low_0},{strain_0}))"),
-        reached,
+        f"({stress}+{stress_0})/2*({strain}-{strain_0})*{settings.pascals}*{settings.fraction}",
+        f"{total_0}+{step}",
+        f"MAX({strain},IF({cycle}={cycle_0},{high_0},{strain_0}))",
+        f"MIN({strain},IF({cycle}={cycle_0},{low_0},{strain_0}))",
     ]
 
 
