@@ -9,6 +9,7 @@ import pytest
 import plainfit
 from engines import edited, libreoffice_convert
 from plainfit.errors import ModelError
+from plainfit.printing.excel import DefinedName
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book, Formula
 from plainfit.sheets.engine.embedded import read_record, stored_rows
@@ -147,3 +148,15 @@ def test_inputs_words_and_deleted_sheets_do_not_stop_loading(pile, tmp_path):
 def test_a_fitted_workbook_with_an_edited_coefficient(cli):
     code, _, err = cli("show", shared_path("cases/fitting/edited-coefficient.xlsx"))
     assert code == 2 and "Audit!F16" in err
+
+
+def test_a_number_that_a_defined_name_reads_is_part_of_the_model(tmp_path):
+    book, path = Book("Trees"), tmp_path / "a.xlsx"
+    book.models.append(plainfit.load("SPT_CRR"))
+    for name in ("Splits", "Data"):
+        book.sheet(name).write_row(0, [1.5, 2.5])
+    book.define(DefinedName("thresholds", "Splits!$A$1:$B$1"))
+    save(book, path)
+    assert plainfit.load(edited(path, {("Data", "B1"): 3}, tmp_path / "b.xlsx"))
+    with pytest.raises(ModelError, match="Splits!B1"):
+        plainfit.load(edited(path, {("Splits", "B1"): 3}, tmp_path / "b.xlsx"))

@@ -14,7 +14,7 @@ from plainfit.files import PathLike
 from plainfit.model import Model
 from plainfit.model.file import from_json
 from plainfit.sheets.engine.book import Formula, Value
-from plainfit.sheets.engine.canonical import Place, checksum
+from plainfit.sheets.engine.canonical import Place, areas_read, checksum
 from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record
 from plainfit.sheets.engine.manifest import MANIFEST, read_manifest
 from plainfit.sheets.verification.changes import (
@@ -102,13 +102,15 @@ class SavedBook:
 
     def edits_of_models(self) -> Iterator[Change]:
         """The changes to a formula or a constant. Words, data and deleted sheets are not such."""
+        named = {area[0] for text in self.manifest.names.values() for area in areas_read(text, 1)}
         for name, sheet in self.sheets.items():
             formulas = {place for run in sheet.record.formulas for place in run.places}
             words = {(row, column) for row, column, v in sheet.record.values if isinstance(v, str)}
             for place, change in sorted(sheet.changes.items()):
                 found = sheet.contents.get(place)
-                if _CALCULATING_SHEETS.match(name) or sheet.record.tables:
-                    counts = place not in words and (place in formulas or not _is_label(change))
+                if name in named or _CALCULATING_SHEETS.match(name):
+                    is_label = change.expected == NOT_RECORDED and not isinstance(found, float)
+                    counts = place not in words and not (is_label and name not in named)
                 else:
                     counts = place in formulas and found is not None
                 if counts and not (isinstance(found, Formula) and self._is_orphan(found.text)):
@@ -120,7 +122,3 @@ class SavedBook:
 
     def _is_orphan(self, formula: str) -> bool:
         return _LOST in formula and len(self.contents) < len(self.manifest.sheets)
-
-
-def _is_label(change: Change) -> bool:
-    return change.expected == NOT_RECORDED
