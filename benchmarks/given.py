@@ -1,11 +1,18 @@
 """Calibrating a given equation, with no starting values: python benchmarks/given.py [PART...]."""
 # ruff: noqa: E501
 
+import json
+import sys
 import time
+import warnings
+
+import suite  # isort: skip
 
 import numpy as np
 from scipy.optimize import least_squares
 
+import plainfit
+from genetic import operon
 from plainfit.expression import evaluate, parse
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.given.solver.fit import LeastSquares, Unknown
@@ -42,6 +49,16 @@ PROBLEMS = {
     "Weibull": ("a*(1 - exp(-((x - c)/b)^k))", "a=100 b=3e4 c=9000 k=2.2", [(1e4, 9e4)], 30, 0.02),
     "two steps": ("a*tanh((x - b)/c) + d*tanh((x - f)/g) + h", "a=1 b=-30 c=4 d=-.4 f=55 g=12 h=7", [(-100, 100)], 90, 0.04),
     "spreading": ("a + b*z + c*log10(x + 10^(d*z - f)) + g*x", "a=-16 b=1.5 c=-1.4 d=.89 f=5.64 g=-.012", [(0.2, 100), (6, 9)], 2000, 0.05),
+    "Richards": ("a + (k - a)/(1 + q*exp(-b*(x - 1990)))^(1/v)", "a=5 k=900 q=40 b=.3 v=.6", [(1990, 2025)], 36, 0.01),
+    "Carreau": ("m + (n - m)*(1 + (l*x)^a)^((p - 1)/a)", "m=.002 n=40 l=12 a=1.6 p=.35", [(1e-3, 1e4)], 40, 0.002),
+    "diode": ("a*(exp(x/b) - 1) + x/r", "a=2e-12 b=.035 r=900", [(0.1, 0.75)], 30, 0.005),
+    "four time scales": ("a*exp(-x/b) + c*exp(-x/d) + f*exp(-x/g) + h*exp(-x/k)", "a=1 b=.1 c=2 d=3 f=1.5 g=90 h=.8 k=4000", [(0.01, 2e4)], 80, 0.003),
+    "chirp": ("a*sin(w*x + v*x^2 + p)", "a=1 w=3 v=.4 p=.5", [(0, 10)], 150, 0.1),
+    "Antoine": ("10^(a - b/(c + x))", "a=8.07 b=1730 c=233", [(1, 100)], 15, 0.001),
+    "Darendeli": ("1/(1 + (x/(a*z^n))^b)", "a=3e-4 n=.35 b=.92", [(1e-7, 1e-2), (0.2, 10)], 60, 0.04),
+    "triggering curve": ("exp(x/a + (x/b)^2 - (x/c)^3 + (x/d)^4 - f)", "a=14.1 b=126 c=23.6 d=25.4 f=2.8", [(2, 36)], 50, 0.01),
+    "sinc": ("a*sin(b*(x - c))/(b*(x - c))", "a=3 b=2.2 c=17.13", [(10, 25)], 90, 0.1),
+    "three limits": ("min(a*x^b, c + d*x, f)", "a=2 b=1.5 c=10 d=1.2 f=30", [(0.5, 25)], 60, 0.02),
 }  # fmt: skip
 
 
@@ -81,3 +98,62 @@ def on_simulated(seeds=10):
         total += solved
         print(f"| {name} | {solved} of {seeds} | {seconds / seeds:.3f} |")
     print(f"\nSolved: {total} of {seeds * len(PROBLEMS)}.")
+
+
+def digits(ours, theirs):
+    """Of the worst, once sorted, since like terms may swap."""
+    return -np.log10(np.abs(np.sort(ours) / np.sort(theirs) - 1).max() + 1e-16)
+
+
+def on_nist():
+    """The whole of `plainfit.fit`, with its cross-validation, beside one fit by Operon."""
+    print("| problem | digits: RSS, constants, errors | from start 2 | seconds | Operon's |")
+    print("|---" * 5 + "|")
+    times = []
+    for name, wanted in json.loads((suite.SHARED / "reference/nist.json").read_text()).items():
+        path, constants = suite.SHARED / f"data/nist/{name}.csv", wanted["constants"]
+        found = []
+        for start in ({key: own["start_2"] for key, own in constants.items()}, {}):
+            before = time.process_time()
+            source = plainfit.fit(path, equation=wanted["equation"], start=start).provenance
+            seconds = time.process_time() - before
+            right = [digits([source.rss], [wanted["rss"]])]
+            right += [
+                digits(
+                    [getattr(c, key) for c in source.constants],
+                    [c[key] for c in constants.values()],
+                )
+                for key in ("value", "standard_error")
+            ]
+            found.append(", ".join(f"{count:.1f}" for count in right))
+        x, y = np.loadtxt(path, delimiter=",", skiprows=1).T.copy()
+        before = time.process_time()
+        operon().fit(x[:, None], y)
+        times.append((seconds, time.process_time() - before))
+        print(f"| {name} | {found[1]} | {found[0]} | {seconds:.3f} | {times[-1][1]:.2f} |")
+    print(f"\nMedian CPU time over Operon's: {np.median(np.divide(*np.transpose(times))):.3f}.")
+
+
+def on_design_values(tables=200):
+    laws = {
+        "y = a + b*x": lambda x, errors: 20 + 3 * x + 2 * errors,
+        "ln(y) = a + b*ln(x)": lambda x, errors: 2 * x**1.3 * np.exp(0.3 * errors),
+        "y = a*x/(b + x)": lambda x, errors: 50 * x / (2 + x) + 1.5 * errors,
+    }
+    print("| equation | rows | new values under the 5 % fractile |\n" + "|---" * 3 + "|")
+    for (text, law), count in ((pair, n) for pair in laws.items() for n in (10, 20, 40, 100)):
+        under = []
+        for rng in map(np.random.default_rng, range(tables)):
+            x = rng.uniform(1, 10, count + 1000)
+            y = law(x, rng.normal(size=len(x)))
+            model = plainfit.fit({"x": x[:count], "y": y[:count]}, equation=text)
+            under.append(np.mean(y[count:] < model.values(x[count:, None])["y_lower"]))
+        print(f"| {text} | {count} | {100 * np.mean(under):.1f} % |")
+
+
+PARTS = {"nist": on_nist, "simulated": on_simulated, "design": on_design_values}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -51,6 +51,9 @@ def scores(model: Model) -> Iterator[Sequence[Cell]]:
     yield [f"Scores of {summary.scored_quantity(model)}", "Held out", "Training"]
     yield from rows
     yield [f"Held out by: {model.provenance.validation}"]
+    if constants := model.provenance.constants:
+        yield ["Constant", "Value", "Standard error"]
+        yield from ([c.name, c.value, c.standard_error] for c in constants)
     yield from ([note] for note in model.provenance.notes)
 
 

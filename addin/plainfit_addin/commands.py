@@ -18,7 +18,7 @@ from plainfit.sheets.engine.live import check_size
 from plainfit.tables import read_table
 from plainfit.workflows.export import export
 from plainfit_addin.host import Host
-from plainfit_addin.store import find_model
+from plainfit_addin.store import find_model, kind_or_equation
 
 _LONGEST_LIST = 700  # VBA's InputBox shows about 1,000 characters
 
@@ -27,10 +27,14 @@ def fit(host: Host) -> None:
     from plainfit.workflows.fit import fit as fit_table
 
     table, choices = _table_and_columns(host)
-    kind = host.ask(f"Which kind of model? One of: {', '.join(KINDS)}.", DEFAULT_KIND).lower()
+    question = (
+        f"Which kind of model? One of: {', '.join(KINDS)}.\n\nOr type your own equation, like "
+        "Cc = a*(e0 - b), or a catalogue name to recalibrate."
+    )
+    choices |= kind_or_equation(host.ask(question, DEFAULT_KIND))
     path = _new_file(host, f"{symbol_for(choices['target'])} fit")
     notices: list[str] = []
-    fit_table(table, model=kind, output=path, on_notice=notices.append, **choices)
+    fit_table(table, output=path, on_notice=notices.append, **choices)
     _show(host, path, notices)
 
 

@@ -62,10 +62,12 @@ def _assess(model: Model, inputs: Any) -> Prediction:
 def fit_table(data: Any, target: Any, kind: Any = None, use: Any = None, group: Any = None) -> Any:
     def handle() -> str:
         named = (cell for row in as_rows(use) for cell in row if cell is not None)
+        rows, column = table_rows(data), _heading(target, "The target")
+        is_equation = "=" in column and column not in rows[0] and not kind
         return fit_handle(
-            table_rows(data),
-            _heading(target, "The target"),
-            _heading(kind or DEFAULT_KIND, "The kind").lower(),
+            rows,
+            "" if is_equation else column,
+            column if is_equation else _heading(kind or DEFAULT_KIND, "The kind"),
             [_heading(cell, "Each input") for cell in named],
             None if group is None else _heading(group, "The group"),
         )

@@ -6,8 +6,8 @@ ADDIN_NAME = "plainfit-python.xlam"
 NO_WORKBOOK = 3  # the exit status by which Python says so, having no window to say it in
 ARGUMENT_HELP = {
     "data": "The table, with its row of headings.",
-    "target": "The heading of the column to predict.",
-    "kind": "auto (the default), mars, gp, forest, xgboost, svr, gpr, brnn, ...",
+    "target": "The heading of the column to predict, or an equation like Cc = a*(e0 - b).",
+    "kind": "auto (the default), mars, gp, forest, ...; or an equation or catalogue name.",
     "use": "The headings of the inputs, in cells or separated by commas. Default: every number.",
     "group": "A column whose rows are held out together, or none. Default: a site or borehole.",
     "model": "A cell with PF_FIT, a catalogue name, or the path of a model file.",

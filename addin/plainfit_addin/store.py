@@ -13,6 +13,7 @@ from typing import Any
 
 import typer
 
+from plainfit import catalogue
 from plainfit.errors import ModelError, PlainfitError
 from plainfit.model import REFUSED, Model
 from plainfit.model.file import from_json
@@ -38,20 +39,27 @@ def stored_files() -> list[Path]:
     return sorted(found, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 
 
+def kind_or_equation(text: str) -> dict[str, Any]:
+    """The keyword of `fit` for a kind, or else for an equation or a catalogue name to calibrate."""
+    is_equation = ("=" in text and file_of(text) is None) or text.upper() in catalogue.names()
+    return {"equation": text} if is_equation else {"model": text.lower()}
+
+
 def fit_handle(
     rows: list[list[Any]], target: str, kind: str, inputs: Sequence[str], group: str | None
 ) -> str:
     """The handle of the model that these arguments give, which is fitted only if it is new."""
-    arguments = repr((__version__, rows, target, kind, inputs, group))
+    method = kind_or_equation(kind)
+    arguments = repr((__version__, rows, target, method, inputs, group))
     key = hashlib.sha256(arguments.encode()).hexdigest()[:_KEY_DIGITS]
     model = _recall(key)
     if model is None:
-        model = _fit(rows, target=target, model=kind, inputs=inputs or None, group=group)
+        model = _fit(rows, target=target or None, inputs=inputs or None, group=group, **method)
         _remember(key, model)
         # A full disk costs only a refit after the next restart.
         with suppress(PlainfitError, OSError):
             _store(key, model)
-    return f"{kind}#{key} ({model.provenance.rows} rows used)"
+    return f"{method.get('model', 'given')}#{key} ({model.provenance.rows} rows used)"
 
 
 def _fit(rows: list[list[Any]], **choices: Any) -> Model:
@@ -60,6 +68,7 @@ def _fit(rows: list[list[Any]], **choices: Any) -> Model:
 
     notices: list[str] = []
     model = fit(rows, on_notice=notices.append, **choices)
+    notices += model.provenance.weaknesses
     notes = tuple(line.strip() for notice in notices for line in notice.splitlines())
     return replace(model, provenance=replace(model.provenance, notes=notes))
 

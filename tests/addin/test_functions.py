@@ -234,3 +234,10 @@ def test_a_workbook_cannot_name_a_file_on_another_server(tmp_path, name):
     # Checked on the function that only reads the path, so nothing is contacted if it fails.
     with pytest.raises(plainfit.PlainfitError, match="workbook's own share"):
         store._located(name, str(tmp_path))
+
+
+@pytest.mark.parametrize("arguments", [("y", "y = A*x^b"), ("y = A*x^b",)])
+def test_an_equation_in_place_of_the_kind_or_the_target(pf, arguments):
+    own = pf.FIT((("x", "y"), *((x, 3 * x**1.5) for x in (1.0, 2.0, 5.0, 7.0))), *arguments)
+    assert pf.PREDICT(own, 4.0) == pytest.approx(24)
+    assert ["b", 1.5] in [list(row[:2]) for row in pf.SCORES(own)]

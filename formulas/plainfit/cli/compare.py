@@ -35,6 +35,10 @@ def command(
         str | None,
         option("", "A,B", "Kinds, catalogue names, model files and column:COL. Default: 12 kinds."),
     ] = None,
+    equation: Annotated[
+        list[str] | None,
+        option("", "TEXT|MODEL", "One to recalibrate in every fold, as in fit. Repeatable."),
+    ] = None,
     test: Annotated[list[str] | None, option("", "COL=VALUE", "The test rows. Repeatable.")] = None,
     test_share: Annotated[
         float | None, option("", "SHARE", "Without --test: 0.2. With 0, cross-validation ranks.")
@@ -66,6 +70,7 @@ def command(
             data,
             **task,
             models=DEFAULT_MODELS if models is None else models,
+            equation=equation or (),
             test=test or (),
             test_share=test_share,
             repeats=repeats,

@@ -7,7 +7,7 @@ from plainfit.cli import fitting_options as shared
 from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.export import Rows
 from plainfit.cli.reading import Overwrite, option, reads_table
-from plainfit.cli.show import print_equation, print_front, print_scores
+from plainfit.cli.show import print_constants, print_equation, print_front, print_scores
 from plainfit.expression import size as size_of
 from plainfit.expression import to_text
 from plainfit.fitting.kinds import DEFAULT_KIND, KINDS
@@ -27,6 +27,10 @@ def command(
         typer.Option("-o", "--output", help="An .xlsx, .json, .bas, .tex or .py file."),
     ] = None,
     model: Annotated[str, typer.Option(help=f"One of: {', '.join(KINDS)}.")] = DEFAULT_KIND,
+    equation: Annotated[
+        str | None,
+        option("", "TEXT|MODEL", 'Calibrate your own, like "Cc = a*(e0 - b)", or a model.'),
+    ] = None,
     name: Annotated[
         str | None, typer.Option(help="The function's name. By default, the target's.")
     ] = None,
@@ -54,6 +58,7 @@ def command(
             data,
             **task,
             model=model.lower(),
+            equation=equation,
             name=name,
             size=size and (int(size) if size.isdecimal() else size.lower()),
             settings=shared.parse_settings(settings),
@@ -79,6 +84,7 @@ def _print_fit(model: Model) -> None:
     if key := summary.key_rows(model):
         print("where")
         print_table(key, "  ")
+    print_constants(model)
     print_scores(model)
     if design := summary.design_rows(model):
         print()
@@ -111,6 +117,7 @@ def _document(model: Model) -> dict[str, Any]:
         "front": front,
         "constants": [
             {"name": c.name, "value": c.value, "standard_error": c.standard_error}
+            | {"interval": c.interval, "correlations": c.correlations}
             for c in source.constants
         ],
         "rss": squares if source.rss is None else source.rss,

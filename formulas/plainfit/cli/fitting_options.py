@@ -1,14 +1,17 @@
 """Options that `fit` and `compare` share."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Any
 
 import typer
 
-from plainfit.cli.reading import with_shared
+from plainfit.cli.reading import option, with_shared
 from plainfit.errors import OptionError
 
-Target = Annotated[str, typer.Option(help="The column to predict.")]
+Target = Annotated[
+    str | None, typer.Option(help="The column to predict, unless --equation names it.")
+]
 Inputs = Annotated[
     str | None,
     typer.Option(help="Columns in argument order, as A,B,C. By default, every numeric column."),
@@ -36,11 +39,30 @@ Level = Annotated[
 ]
 Folds = Annotated[int | None, typer.Option(help="Default: 5, or each of up to 20 groups.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Start = Annotated[
+    list[str] | None, option("", "a=V", "A constant's starting value, if wanted. Repeatable.")
+]
+Bound = Annotated[
+    list[str] | None, option("", "a=LO:HI", "Limits on a constant, like a=0: too. Repeatable.")
+]
+Refit = Annotated[
+    list[str] | None,
+    option(
+        "", "a|a=NUMBER", "A model's constant to fit again, in place of one factor. Repeatable."
+    ),
+]
+Robust = Annotated[
+    bool, typer.Option("--robust", help="Keep gross errors from moving an equation's constants.")
+]
+Derive = Annotated[
+    list[str] | None, option("", "NAME=EXPR", "One more input, from the columns. Repeatable.")
+]
+Log = Annotated[str | None, option("", "10|e", "What a bare log means.")]
 
 
 def _task(
     *,
-    target: Target,
+    target: Target = None,
     inputs: Inputs = None,
     group: Group = None,
     weights: Weights = None,
@@ -51,6 +73,12 @@ def _task(
     level: Level = 0.9,
     folds: Folds = None,
     seed: Seed = 0,
+    derive: Derive = None,
+    start: Start = None,
+    bound: Bound = None,
+    refit: Refit = None,
+    robust: Robust = False,
+    log: Log = None,
 ) -> dict[str, Any]:
     """What to fit to what, as keywords of `plainfit.fit` and `plainfit.compare`."""
     return {
@@ -65,7 +93,28 @@ def _task(
         "level": level,
         "folds": folds,
         "seed": seed,
+        "derive": derive or (),
+        "start": {name: value for name, (value,) in _by_constant(start, "--start a=1", 1)},
+        "bound": dict(_by_constant(bound, "--bound a=0:10", 2)),
+        "refit": [name for names in refit or () for name in names.split(",")],
+        "robust": robust,
+        "log": log,
     }
+
+
+def _by_constant(
+    pairs: list[str] | None, example: str, count: int
+) -> Iterator[tuple[str, list[float | None]]]:
+    """Each NAME=NUMBER, or NAME=LOW:HIGH, where a blank is None."""
+    for pair in pairs or ():
+        name, _, text = pair.partition("=")
+        try:
+            numbers = [float(part) if part.strip() else None for part in text.split(":")]
+        except ValueError:
+            numbers = []
+        if len(numbers) != count or numbers == [None]:
+            raise OptionError(f"Cannot read '{pair}'. Write it like {example}.")
+        yield name.strip(), numbers
 
 
 fits_table = partial(with_shared, "task", _task)

@@ -6,6 +6,7 @@ from plainfit.workflows.load import load_all
 
 _LONGEST_FRONT_EQUATION = 90
 _MOST_GROUPS = 20
+_MOST_CORRELATED = 12
 
 
 def command(model: ModelName) -> None:
@@ -17,6 +18,7 @@ def command(model: ModelName) -> None:
         print("\nInputs, then the result")
         print_table([*summary.input_rows(loaded), summary.output_row(loaded)], "  ")
         print_equation(loaded)
+        print_constants(loaded)
         print_front(loaded)
         print_scores(loaded)
         _print_list("Checks", [f"{c.action}s: {c.outline}" for c in loaded.checks])
@@ -35,7 +37,23 @@ def print_equation(model: Model) -> None:
     tables = (
         f"{table.name}: {len(table.values):,} rows of constants" for table in model.tables.values()
     )
-    _print_list("Equation", [*map(summary.step_text, model.equation), *tables])
+    fitted = {constant.symbol for constant in model.provenance.constants}
+    steps = (step for step in model.equation if step.name not in fitted)
+    _print_list("Equation", [*map(summary.step_text, steps), *tables])
+
+
+def print_constants(model: Model) -> None:
+    if not (constants := model.provenance.constants):
+        return
+    print("\nConstants")
+    print_table(summary.constant_rows(model), "  ")
+    print(f"  {model.provenance.uncertainty}")
+    if 1 < len(constants) <= _MOST_CORRELATED:
+        print("\nCorrelations")
+        rows = [
+            [c.name, *("" if r is None else f"{r:6.3f}" for r in c.correlations)] for c in constants
+        ]
+        print_table([["", *(f"{c.name:>6}" for c in constants)], *rows], "  ")
 
 
 def print_scores(model: Model) -> None:

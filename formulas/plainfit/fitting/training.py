@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -38,13 +38,32 @@ from plainfit.fitting.support import Support, is_category, symbols_read
 from plainfit.measures import Target
 from plainfit.measures.scores import stored
 from plainfit.model import FrontPoint, Input, Model, Output, Step
+from plainfit.tables import CellProblem
 
 if TYPE_CHECKING:
     from plainfit.fitting.regressor import Regressor
 
 _LEAST_WEIGHT_OF_BOUND = 0.1
 _FEWEST_DIGITS = 3
+_FEWEST_IN_FOLD = 5
+_EXPLAINED = 0.2  # of the measured value
 _DIRECTIONS = {"increasing": 1, "decreasing": -1, None: 0}
+
+
+class Fitted(Protocol):
+    """What validation needs of any fit: see `Fit`. Its `recipe` is the one for its folds."""
+
+    @property
+    def dataset(self) -> Dataset: ...
+    @property
+    def recipe(self) -> "Recipe": ...
+    @property
+    def interrupted(self) -> bool: ...
+    def raw(self, X: Floats) -> Floats: ...
+    def raw_by_size(self, X: Floats) -> dict[int, Floats]: ...
+    def refuses(self, X: Floats, raw: Floats) -> Mask: ...
+    def suspects(self, dataset: Dataset) -> tuple[CellProblem, ...]: ...
+    def model(self, name: str) -> Model: ...
 
 
 @dataclass(frozen=True)
@@ -58,6 +77,25 @@ class Recipe:
     def __post_init__(self) -> None:
         if not (isinstance(self.seed, int | np.integer) and 0 <= self.seed < 2**32):
             raise OptionError(f"The seed must be a whole number from 0 to {2**32 - 1}.")
+
+    @property
+    def fewest_rows(self) -> int:
+        return FEWEST_ROWS
+
+    @property
+    def fewest_in_fold(self) -> int:
+        return _FEWEST_IN_FOLD
+
+    def folds(self, dataset: Dataset) -> int | None:
+        """How many, if the usual number will not do."""
+        return None
+
+    def check(self, dataset: Dataset) -> None:
+        """Refuse what cannot be fitted, and do any slow importing."""
+        self.regressor(dataset)
+
+    def fit(self, dataset: Dataset) -> Fitted:
+        return fit_rows(dataset, self)
 
     def regressor(self, dataset: Dataset) -> "Regressor":
         """Unfitted. Settings and trends that the kind does not have are refused here."""
@@ -100,6 +138,15 @@ class Fit:
         found = self.regressor.unrounded_ if self.regressor.is_formula else None
         return self._support(found).refuses(X, raw)
 
+    def suspects(self, dataset: Dataset) -> tuple[CellProblem, ...]:
+        """Its suspects, less any target that this fit predicts without having seen it."""
+        if dataset.trusted.all():
+            return dataset.suspects
+        own = dataset.take(dataset.suspect)
+        close = own.row_numbers[np.abs(self.raw(own.X) - own.y) < _EXPLAINED * np.abs(own.y)]
+        heading = dataset.output.heading
+        return tuple(p for p in dataset.suspects if p.column != heading or p.row not in close)
+
     def _support(self, equation: Equation | None) -> Support:
         """Without an equation, every input counts as used."""
         inputs, steps = self.dataset.inputs, equation.steps if equation else ()
@@ -128,23 +175,32 @@ class Fit:
         )
         provenance = replace(
             model.provenance,
-            data=dataset.source,
-            data_hash=data_hash(dataset),
-            rows=len(dataset.y),
-            target=dataset.target.key,
-            settings={"model": self.recipe.kind} | _plain_settings(self.regressor, self.recipe),
             front=_unlinked(model.provenance.front, found, dataset, [c for _, c in columns]),
-            seed=int(self.recipe.seed),
             size_setting=self.regressor.size_setting,
-            training_scores=stored(dataset.scores(model.raw(dataset.X))),
         )
-        return replace(
-            model,
-            description=f"{dataset.output.heading}, fitted to {len(dataset.y):,} rows.",
-            steps=(*model.steps, *support.steps),
-            checks=tuple(support.checks),
-            provenance=provenance,
+        steps, checks = (*model.steps, *support.steps), tuple(support.checks)
+        model = replace(model, steps=steps, checks=checks, provenance=provenance)
+        return with_record(
+            model, dataset, self.recipe, _plain_settings(self.regressor, self.recipe)
         )
+
+
+def with_record(
+    model: Model, dataset: Dataset, recipe: Recipe, settings: Mapping[str, Any]
+) -> Model:
+    """`model` with what it was fitted to, and how well it fits that."""
+    provenance = replace(
+        model.provenance,
+        data=dataset.source,
+        data_hash=data_hash(dataset),
+        rows=len(dataset.y),
+        target=dataset.target.key,
+        settings={"model": recipe.kind, **settings},
+        seed=int(recipe.seed),
+        training_scores=stored(dataset.scores(model.raw(dataset.X))),
+    )
+    description = f"{dataset.output.heading}, fitted to {len(dataset.y):,} rows."
+    return replace(model, description=description, provenance=provenance)
 
 
 def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
@@ -174,10 +230,10 @@ def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
     return Fit(regressor, dataset, recipe)
 
 
-def check_fittable(dataset: Dataset) -> None:
+def check_fittable(dataset: Dataset, fewest: int = FEWEST_ROWS) -> None:
     y, title = dataset.y, dataset.output.title
-    if len(y) < FEWEST_ROWS:
-        raise TableError(f"A fit needs at least {FEWEST_ROWS} usable rows, but has {len(y)}.")
+    if len(y) < fewest:
+        raise TableError(f"A fit needs at least {fewest} usable rows, but has {len(y)}.")
     if y.min() == y.max():
         value = format_number(float(y[0]))
         raise TableError(f"{title} is {value} in every row, so there is nothing to fit.")

@@ -91,6 +91,18 @@ def accuracy_rows(model: Model) -> list[list[str]]:
     return rows
 
 
+def constant_rows(model: Model) -> list[list[str]]:
+    """Each fitted constant as text, under headings."""
+    rows = [["", "Value", "Standard error", "Confidence interval", ""]]
+    for c in model.provenance.constants:
+        name = c.name if c.name == c.symbol else f"{c.name} ({c.symbol})"
+        error = c.standard_error
+        digits = 4 + max(0, int(math.log10(abs(c.value) / error))) if error and c.value else 6
+        ends = [format_number(end, min(digits, 15)) for end in c.interval if end is not None]
+        rows.append([name, format_number(c.value), show_score(error), " to ".join(ends), c.remark])
+    return rows
+
+
 def group_rows(model: Model) -> list[tuple[str, float | None, float | None, float | None]]:
     """Each group's name, rows, held-out RMSE and median ratio, with the worst first."""
     groups = model.provenance.group_scores.items()

@@ -1,5 +1,7 @@
 """What `models` and `test` name, found in the table, the catalogue and the user's files."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,11 +11,14 @@ import numpy as np
 
 from plainfit import catalogue
 from plainfit.assessment.comparison.candidates import Entry, Study, given_entry
-from plainfit.assessment.comparison.fits import Failure, attempt
+from plainfit.assessment.comparison.fits import Failure, attempt, fit_kinds
 from plainfit.errors import OptionError, TableError, suggestion
 from plainfit.expression import Mask
 from plainfit.expression.names import distinct
+from plainfit.fitting.calibrating import KIND, GivenRecipe
 from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.selection import without_rows
+from plainfit.fitting.equations.given.form import Form
 from plainfit.fitting.kinds import KINDS, make_regressor
 from plainfit.fitting.training import Recipe
 from plainfit.model import Model, Output
@@ -21,6 +26,7 @@ from plainfit.model.binder import Binder, argument_values, category_key
 from plainfit.options import option
 from plainfit.tables import Table, TableColumn
 from plainfit.units.spellings import units_conflict
+from plainfit.workflows.given import is_typed
 from plainfit.workflows.load import ModelSource, file_of, load_all
 
 # The three papers' methods, and the default fit. Slow kinds lead, so that workers finish together.
@@ -30,6 +36,7 @@ DEFAULT_MODELS = (
 )
 COLUMN = "column:"
 MAX_CANDIDATES = 40
+_LISTED = re.compile(r",(?![^(]*\))")  # a comma, but not one of max(0, x)
 
 
 @dataclass(frozen=True)
@@ -37,11 +44,27 @@ class Candidates:
     kinds: list[str] = field(default_factory=list)
     models: list[Model] = field(default_factory=list)
     columns: list[TableColumn] = field(default_factory=list)
+    forms: Sequence[Form] = ()
+
+    def __len__(self) -> int:
+        return len(self.kinds) + len(self.models) + len(self.columns) + len(self.forms)
 
 
-def find_candidates(sources: Sequence[ModelSource], table: Table) -> Candidates:
+def split_sources(
+    models: str | Sequence[ModelSource], equation: ModelSource | Sequence[ModelSource]
+) -> tuple[list[ModelSource], list[ModelSource]]:
+    """What `models` names, and the equations, which may also have been typed among those."""
+    named = [w.strip() for w in _LISTED.split(models)] if isinstance(models, str) else list(models)
+    typed = [s for s in named if "=" in str(s) and is_typed(s) and not str(s).startswith(COLUMN)]
+    equations = [equation] if isinstance(equation, str | Model | os.PathLike) else equation
+    return [source for source in named if source not in [*typed, ""]], [*equations, *typed]
+
+
+def find_candidates(
+    sources: Sequence[ModelSource], table: Table, forms: Sequence[Form] = ()
+) -> Candidates:
     """A name that means nothing is refused at once, before any fitting."""
-    found = Candidates()
+    found = Candidates(forms=forms)
     for source in sources:
         word = source.lower() if isinstance(source, str) else ""
         if word in KINDS:
@@ -56,7 +79,12 @@ def find_candidates(sources: Sequence[ModelSource], table: Table) -> Candidates:
             )
         else:
             found.models.extend(load_all(source))
-    if not 1 <= len(found.kinds) + len(found.models) + len(found.columns) <= MAX_CANDIDATES:
+    for form, name in zip(forms, _names_of(forms), strict=True):
+        if not any(np.isnan(unknown.start) for unknown in form.unknowns):
+            printed = form.original or form.printed(table)
+            printed = replace(printed, name=f"{name}_printed") if is_typed(form.text) else printed
+            found.models.extend([printed] * (printed not in found.models))
+    if not 1 <= len(found) <= MAX_CANDIDATES:
         raise OptionError(f"A comparison takes 1 to {MAX_CANDIDATES} models.")
     return found
 
@@ -83,6 +111,44 @@ def given_entries(study: Study, found: Candidates, table: Table) -> list[Entry |
     }
     tasks |= {COLUMN + c.heading: partial(_column_entry, study, c) for c in found.columns}
     return [replace(attempt(name, task), name=name) for name, task in tasks.items()]
+
+
+def _names_of(forms: Sequence[Form]) -> list[str]:
+    return distinct(KIND if is_typed(form.text) else f"{form.text}_calibrated" for form in forms)
+
+
+def shared_rows(dataset: Dataset, others: Sequence[Dataset], target: TableColumn) -> Dataset:
+    """Every candidate is judged on the same rows, so one that an equation cannot use is lost."""
+    lost = (np.flatnonzero(~np.isin(dataset.table_rows, other.table_rows)) for other in others)
+    reasons = {int(at): "is in a row that an equation cannot use" for rows in lost for at in rows}
+    return without_rows(dataset, target, reasons)
+
+
+def calibrated_entries(
+    study: Study,
+    forms: Sequence[tuple[Form, Dataset]],
+    table: Table,
+    name: str,
+    *,
+    robust: bool,
+    jobs: int | None,
+) -> list[Entry | Failure]:
+    """Each form, with its own dataset, fitted on the study's rows and folds."""
+    entries: list[Entry | Failure] = []
+    for kind, (form, own) in zip(_names_of([form for form, _ in forms]), forms, strict=True):
+        own = own.take(np.isin(own.table_rows, study.dataset.table_rows))
+        own = replace(
+            study.dataset, inputs=own.inputs, output=own.output, target=own.target, X=own.X, y=own.y
+        )
+        recipe = GivenRecipe(kind=kind, form=form, robust=robust, seed=study.seed)
+        (entry,) = fit_kinds(
+            replace(study, dataset=own), [recipe], name, study_settings=False, jobs=jobs
+        )
+        if isinstance(entry, Entry) and entry.model:  # its charts go by the study's own inputs
+            shared = _model_entry(study, entry.model, table)
+            entry = replace(entry, importances=shared.importances, curves=shared.curves, effects=())
+        entries.append(entry)
+    return entries
 
 
 def _check_unit(unit: str, target: Output) -> None:

@@ -17,12 +17,15 @@ from plainfit.errors import ExportError, OptionError, TableError
 from plainfit.files import PathLike, check_output
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
-from plainfit.fitting.data.selection import select_dataset
+from plainfit.fitting.data.selection import NO_GROUP
+from plainfit.fitting.deriving import Derivation
+from plainfit.fitting.equations.given.form import Bound
 from plainfit.fitting.settings import check_setting
 from plainfit.fitting.training import Recipe, check_fittable
 from plainfit.fitting.validation.folds import make_folds
 from plainfit.fitting.validation.intervals import LEVEL
 from plainfit.fitting.validation.parallel import check_jobs
+from plainfit.notation.paper import LogBase
 from plainfit.options import option
 from plainfit.printing.excel.limits import check_function_name, function_name_for
 from plainfit.progress import report
@@ -30,10 +33,18 @@ from plainfit.sheets.engine.book import Book
 from plainfit.sheets.engine.figures import FORMATS, write_figures
 from plainfit.sheets.engine.saving import save
 from plainfit.sheets.pages.comparison.results import write_comparison
+from plainfit.sheets.pages.constants import constants_sheet
 from plainfit.sheets.pages.model_book import write_models
 from plainfit.tables import ReadOptions, TableColumn, read_table
 from plainfit.workflows import candidates
 from plainfit.workflows.export import DEFAULT_ROWS
+from plainfit.workflows.given import (
+    Given,
+    derived_dataset,
+    given_dataset,
+    required_target,
+    with_derivation,
+)
 from plainfit.workflows.load import ModelSource, file_of
 from plainfit.workflows.notices import OnNotice, tell
 
@@ -44,8 +55,15 @@ _DEFAULTS = ReadOptions()
 def compare(
     data: Any,
     *,
-    target: str,
+    target: str | None = None,
     models: str | Sequence[ModelSource] = candidates.DEFAULT_MODELS,
+    equation: ModelSource | Sequence[ModelSource] = (),
+    start: Mapping[str, float] | None = None,
+    bound: Mapping[str, Bound] | None = None,
+    refit: Sequence[str] = (),
+    robust: bool = False,
+    derive: Sequence[str] = (),
+    log: LogBase | None = None,
     inputs: Sequence[str] | None = None,
     group: str | None = None,
     weights: str | None = None,
@@ -77,22 +95,34 @@ def compare(
     in {"mars": {"max_terms": 15}}, and `study_settings` also tries others. `output` is a workbook,
     `name` the winner's function in it, and `figures` a folder for charts in `figure_format`.
     `target`, `inputs`, `group`, `weights`, `increasing`, `decreasing`, `log_target`,
-    `keep_suspects`, `level`, `seed`, `overwrite`, `options` and `on_notice` are as in `fit`.
+    `keep_suspects`, `level`, `seed`, `overwrite`, `options` and `on_notice` are as in `fit`. So are
+    `equation`, of which there may be several, `start`, `bound`, `refit`, `robust`, `derive` and
+    `log`. An equation is recalibrated in every fold, and also ranked as printed where it can be.
     """
-    sources = [w.strip() for w in models.split(",")] if isinstance(models, str) else list(models)
+    sources, equations = candidates.split_sources(models, equation)
     if output is not None:
-        check_output(output, [".xlsx"], [data, *map(file_of, sources)], overwrite=overwrite)
+        check_output(
+            output, [".xlsx"], [data, *map(file_of, [*sources, *equations])], overwrite=overwrite
+        )
     _check_options(figures, figure_format, name, folds, repeats, jobs)
     check_setting("level", level, 0.5, 0.999)
     table = read_table(data, options)
-    found = candidates.find_candidates(sources, table)
+    given = Given(
+        start=start or {}, bound=bound or {}, refit=refit, robust=robust, derive=derive, log=log
+    )
+    forms = given.forms(equations, table, target, log_target)
+    target = required_target(forms[0].target if forms else target)
+    if forms and log_target is None:  # a straight line may fall below zero, and have no logarithm
+        log_target = all(form.is_logarithmic for form in forms)
+    found = candidates.find_candidates(sources, table, forms)
     if table.column(target) in found.columns:
         raise OptionError(f"{target} is the target, so it cannot be a prediction of itself.")
     recipes = candidates.recipes_for(found.kinds, settings or {}, seed)
     conditions = candidates.read_conditions(table, [test] if isinstance(test, str) else test)
     select = partial(
-        select_dataset,
+        derived_dataset,
         table,
+        given,
         target=target,
         group=group,
         weights=weights,
@@ -100,18 +130,24 @@ def compare(
         decreasing=decreasing,
         log_target=log_target,
     )
-    dataset = _selected(select, inputs, found, [column for column, _ in conditions])
+    dataset, derivation = _selected(select, inputs, found, [column for column, _ in conditions])
+    recipes = [with_derivation(recipe, derivation) for recipe in recipes]
+    own = [given_dataset(form, table, group=NO_GROUP) for form in forms]
+    dataset = candidates.shared_rows(dataset, [rows for _, rows in own], table.column(target))
     dataset = blocked_if_drifting(dataset, folds) if recipes and group is None else dataset
     study = replace(_divided(dataset, conditions, test_share, Recipe(seed=seed).seed), level=level)
+    if recipes or forms:
+        study = _with_folds(study, folds, repeats)
     if recipes:
-        study = _screened(_with_folds(study, folds, repeats), log_target is None, keep_suspects)
+        study = _screened(study, log_target is None, keep_suspects)
     tell([*study.dataset.notices, *describe_suspects(study.dataset)], on_notice)
     if output is not None:
         _check_room(study, found)
     name = name or function_name_for(dataset.output.title)
-    given = candidates.given_entries(study, found, table)
+    ready = candidates.given_entries(study, found, table)
     fitted = fit_kinds(study, recipes, name, study_settings=study_settings, jobs=jobs)
-    return deliver(Comparison(rank(study, [*fitted, *given])), output, figures, figure_format)
+    fitted += candidates.calibrated_entries(study, own, table, name, robust=robust, jobs=jobs)
+    return deliver(Comparison(rank(study, [*fitted, *ready])), output, figures, figure_format)
 
 
 def _check_options(
@@ -136,11 +172,13 @@ def _check_options(
 
 
 def _selected(
-    select: "partial[Dataset]",
+    select: "partial[tuple[Dataset, Derivation | None]]",
     inputs: Sequence[str] | None,
     found: candidates.Candidates,
     flags: Sequence[TableColumn],
-) -> Dataset:
+) -> tuple[Dataset, Derivation | None]:
+    if inputs is None and found.forms and not found.kinds:
+        inputs = list(dict.fromkeys(name for form in found.forms for name in form.columns))
     reserved = [column.heading for column in (*found.columns, *flags)]
     try:
         return select(inputs=inputs, reserved=reserved)
@@ -213,7 +251,7 @@ def _screened(study: Study, choose_scale: bool, keep_suspects: bool) -> Study:
 
 def _check_room(study: Study, found: candidates.Candidates) -> None:
     rows = len(study.test) + len(study.repeats) * len(study.training.y)
-    count = rows * (len(found.kinds) + len(found.models) + len(found.columns))
+    count = rows * len(found)
     if count > MAX_PREDICTIONS:
         raise ExportError(
             f"The workbook would hold {count:,} predictions, and the limit is "
@@ -251,7 +289,7 @@ def _with_winner(comparison: Comparison) -> tuple[Book, Comparison]:
     for name, model in comparison.models.items():
         book = Book(model.name)
         try:
-            write_models(book, [model], rows=DEFAULT_ROWS)
+            write_models(book, [model], rows=DEFAULT_ROWS, more=constants_sheet)
         except ExportError as error:
             notes.append(f"The workbook cannot hold {name}. {error}")
             continue

@@ -8,35 +8,53 @@ from typing import Any
 
 from plainfit.errors import OptionError
 from plainfit.files import PathLike, check_output
+from plainfit.fitting.calibrating import GivenRecipe
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
-from plainfit.fitting.data.selection import select_dataset
+from plainfit.fitting.equations.given.form import Bound
 from plainfit.fitting.kinds import DEFAULT_KIND, regressor_class
 from plainfit.fitting.support import symbols_read
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import Validated, fit_validated
 from plainfit.fitting.validation.intervals import LEVEL
 from plainfit.model import Model
+from plainfit.notation.paper import LogBase
 from plainfit.options import option
 from plainfit.printing.excel import check_function_name, function_name_for
 from plainfit.progress import report
 from plainfit.sheets.engine.book import Book
 from plainfit.sheets.engine.live import LiveModel
 from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.constants import constants_sheet
 from plainfit.sheets.pages.explain import write_explanation
 from plainfit.sheets.pages.fit import write_fit, write_left_out
 from plainfit.sheets.pages.front import write_front
 from plainfit.sheets.pages.model_book import model_book
 from plainfit.tables import ReadOptions, read_table
 from plainfit.workflows.export import DEFAULT_ROWS, SUFFIXES, check_rows, export
+from plainfit.workflows.given import (
+    Given,
+    derived_dataset,
+    given_dataset,
+    required_target,
+    with_derivation,
+)
+from plainfit.workflows.load import ModelSource, file_of
 from plainfit.workflows.notices import OnNotice, tell
 
 
 def fit(
     table: Any,
     *,
-    target: str,
+    target: str | None = None,
     model: str = DEFAULT_KIND,
+    equation: ModelSource | None = None,
+    start: Mapping[str, float] | None = None,
+    bound: Mapping[str, Bound] | None = None,
+    refit: Sequence[str] = (),
+    robust: bool = False,
+    derive: Sequence[str] = (),
+    log: LogBase | None = None,
     name: str | None = None,
     inputs: Sequence[str] | None = None,
     group: str | None = None,
@@ -69,31 +87,40 @@ def fit(
     have, or "best"; and `name` is the function's name. A workbook has room for `rows` cases, holds
     the table unless `include_data` is false, and replaces somebody's work only with `overwrite`.
     What is left out goes to `on_notice`, or else becomes a warning, as does a poor held-out score.
+
+    `equation` is a form to calibrate instead, such as "Cc = a*(e0 - b)", with `start` values like
+    {"a": 1} and each `bound` like {"b": (0, None)} if wanted, and `robust` against gross errors.
+    A model there gets one factor, or has the constants in `refit` fitted again. Each of `derive`
+    adds an input, such as "LL = PL + PI". `log` is what a bare log means in these: "10" or "e".
     """
-    path = None if output is None else check_output(output, SUFFIXES, [table], overwrite=overwrite)
+    sources = [table, *([] if equation is None else [file_of(equation)])]
+    path = None if output is None else check_output(output, SUFFIXES, sources, overwrite=overwrite)
     check_rows(rows)
     if name is not None:
         check_function_name(name)
     recipe = Recipe(model, {**(settings or {}), **_size_setting(model, size)}, seed)
-    dataset = select_dataset(
-        read_table(table, options or ReadOptions()),
-        target=target,
-        inputs=inputs,
-        group=group,
-        weights=weights,
-        increasing=increasing,
-        decreasing=decreasing,
-        log_target=log_target,
+    given = Given(
+        start=start or {}, bound=bound or {}, refit=refit, robust=robust, derive=derive, log=log
     )
-    dataset = blocked_if_drifting(dataset, folds) if group is None else dataset
-    dataset = screened(dataset, choose_scale=log_target is None, keep_suspects=keep_suspects)
+    read = read_table(table, options or ReadOptions())
+    selection: dict[str, Any] = {"inputs": inputs, "group": group, "weights": weights}
+    trends: dict[str, Any] = {"increasing": increasing, "decreasing": decreasing}
+    if equation is None:
+        selection |= trends | {"target": required_target(target), "log_target": log_target}
+        dataset, derivation = derived_dataset(read, given.alone(), **selection)
+        dataset = blocked_if_drifting(dataset, folds) if group is None else dataset
+        dataset = screened(dataset, choose_scale=log_target is None, keep_suspects=keep_suspects)
+        recipe = with_derivation(recipe, derivation)
+    else:
+        _check_no_search(model=model != DEFAULT_KIND, size=size, settings=settings, **trends)
+        (form,) = given.forms([equation], read, target, log_target)
+        form, dataset = given_dataset(form, read, **selection)
+        dataset = replace(dataset, keeps_suspects=keep_suspects or not robust)
+        recipe = GivenRecipe(form=form, robust=robust, seed=seed)
     tell(dataset.notices, on_notice)
     name = name or function_name_for(dataset.output.title)
     fitted = fit_validated(dataset, recipe, name, folds=folds, level=level)
-    tell(describe_suspects(fitted.dataset), on_notice)
-    provenance = fitted.model.provenance
-    tell([*provenance.notes, *_idle_inputs(fitted.model)], on_notice, warn=False)
-    tell(provenance.weaknesses, None, warn=on_notice is None)
+    _tell_findings(fitted, on_notice, suggest_robust=equation is not None and not robust)
     fitted = replace(fitted, model=_annotated(fitted.model, fitted.dataset, include_data))
     if not include_data and fitted.model.provenance.holds_rows:
         raise OptionError(
@@ -103,6 +130,23 @@ def fit(
     if path:
         _write(fitted, path, include_data, rows)
     return fitted.model
+
+
+def _tell_findings(fitted: Validated, on_notice: OnNotice, *, suggest_robust: bool) -> None:
+    tell(describe_suspects(fitted.dataset), on_notice)
+    if suggest_robust and fitted.dataset.suspects:
+        tell([f"{option('robust', True)} keeps them from moving the constants."], on_notice)
+    provenance = fitted.model.provenance
+    tell([*provenance.notes, *_idle_inputs(fitted.model)], on_notice, warn=False)
+    tell(provenance.weaknesses, None, warn=on_notice is None)
+
+
+def _check_no_search(**options: Any) -> None:
+    for name in (name for name, value in options.items() if value):
+        raise OptionError(
+            f"{option(name)} guides the search for an equation, so it cannot go with "
+            f"{option('equation')}. To limit a constant, use {option('bound')}."
+        )
 
 
 def _size_setting(kind: str, size: int | str | None) -> dict[str, Any]:
@@ -151,7 +195,7 @@ def _write(fitted: Validated, path: Path, include_data: bool, rows: int) -> None
 
 
 def _fitted_sheets(fitted: Validated, include_data: bool, book: Book, live: LiveModel) -> list[str]:
-    dataset, guide = fitted.dataset, []
+    dataset, guide = fitted.dataset, constants_sheet(book, live)
     if include_data:
         write_fit(book, live, dataset, fitted.held_out)
         guide.append("Fit: the data, with predictions, residuals and scores.")

@@ -6,7 +6,6 @@ import pytest
 from plainfit.errors import OptionError, TableError
 from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.training import Recipe, fit_rows
-from plainfit.fitting.validation import held_out as validation
 from plainfit.fitting.validation import parallel
 from plainfit.fitting.validation.folds import make_folds
 from plainfit.fitting.validation.held_out import fit_validated
@@ -172,12 +171,12 @@ def test_an_odd_combination_is_cautioned_and_the_data_are_not(rows, others):
 def test_ctrl_c_keeps_the_model_and_claims_no_held_out_score(monkeypatch, stopped_fit):
     fits = []
 
-    def fit_and_stop(dataset, recipe):
+    def fit_and_stop(recipe, dataset):
         fits.append(fit_rows(dataset, recipe))
         fits[-1].regressor.interrupted_ = len(fits) == stopped_fit
         return fits[-1]
 
-    monkeypatch.setattr(validation, "fit_rows", fit_and_stop)
+    monkeypatch.setattr(Recipe, "fit", fit_and_stop)
     validated = fit_validated(sample(40), MARS, "F", jobs=1)
     assert len(fits) == stopped_fit
     assert validated.held_out is None

@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ _MOST_BOUNDS = 0.7  # of the rows
 _BOUND = re.compile(r"([<>≤≥])=?\s*(.+)|(\d+)\s*\+")
 _COSTLY_SHARE = 0.25  # of the rows: an input that loses more may not be worth having
 _NO_CATEGORY = re.compile(r"n/?a|n\.a\.|nan|null|[-–—?]*|-9999", re.IGNORECASE)
-_Trend = Literal["increasing", "decreasing"]
+Trend = Literal["increasing", "decreasing"]
 
 
 def select_dataset(
@@ -44,20 +45,29 @@ def select_dataset(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     reserved: Sequence[str] = (),
+    needed: Sequence[str] = (),
+    fewest: int = MIN_ROWS,
     log_target: bool | None = None,
 ) -> Dataset:
     """Choose the columns, and leave out each row in which one of them cannot be used.
 
-    `reserved` names columns that have some other use, and so are not inputs by default. Without a
-    `group`, a column headed as one serves, and with NO_GROUP none does.
+    `reserved` names columns that have some other use, and so are not inputs by default, and
+    `needed` those that are inputs in any case. Without a `group`,
+    a column headed as one serves, and with NO_GROUP none does.
     """
     measured = _numeric(table.column(target), "the target")
     weighting = None if weights is None else _numeric(table.column(weights), "the weights")
     named = None if inputs is None else named_columns(table, _names(inputs))
-    notices = list(table.notices)
-    grouping = _grouping(table, group, [measured, weighting, *(named or ())], notices)
-    taken = [grouping, weighting, *map(table.column, _names(reserved))]
+    notices, sure = list(table.notices), list(map(table.column, dict.fromkeys(needed)))
+    grouping = _grouping(table, group, [measured, weighting, *(named or ()), *sure], notices)
+    taken = [
+        *(c for c in sure if not c.is_numeric),
+        grouping,
+        weighting,
+        *map(table.column, _names(reserved)),
+    ]
     columns = default_inputs(table, measured, taken, notices) if named is None else named
+    columns += [column for column in sure if column not in columns]
     check_inputs(columns, measured)
     trends = _trends(table, columns, _names(increasing), _names(decreasing))
 
@@ -70,11 +80,13 @@ def select_dataset(
         problems += _unfit(weighting, weighting.numbers <= 0, "is not a weight above zero")
     problems += _unnamed(grouping) if grouping and group else []
     if named is None:
-        columns = _without_gaps(columns, trends, y, _rows_without(table, problems), notices)
+        columns = _without_gaps(
+            columns, [*trends, *sure], y, _rows_without(table, problems), notices
+        )
     problems[:0] = [p for c in columns for p in (c.problems() if c.is_numeric else _unnamed(c))]
     left_out = tuple(sorted(dict.fromkeys(problems), key=lambda problem: problem.row))
     rows = _rows_without(table, left_out)
-    _check_enough(table, len(rows), left_out, grouping)
+    _check_enough(table, len(rows), fewest, left_out, grouping)
 
     *symbols, result = short_symbols(table, [*columns, measured])
     encoded = [_encoded(column, rows) for column in columns]
@@ -99,6 +111,19 @@ def select_dataset(
         left_out=left_out,
         notices=(*notices, *_account(table, left_out, columns)),
         source=table.source,
+    )
+
+
+def without_rows(dataset: Dataset, column: TableColumn, reasons: Mapping[int, str]) -> Dataset:
+    """Less the rows at these positions, each listed with its reason and its cell of `column`."""
+    problems = [column.problem(dataset.table_rows[at], reasons[at]) for at in sorted(reasons)]
+    account = describe_left_out(problems, len(dataset))
+    if len(problems) == len(dataset):
+        raise TableError(f"No row is left to fit. The first of them: {problems[0]}")
+    return replace(
+        dataset.take(np.delete(np.arange(len(dataset)), list(reasons))),
+        left_out=tuple(sorted([*dataset.left_out, *problems])),
+        notices=(*dataset.notices, *account),
     )
 
 
@@ -175,9 +200,9 @@ def _numeric(column: TableColumn, role: str) -> TableColumn:
 
 def _trends(
     table: Table, columns: Sequence[TableColumn], rising: Sequence[str], falling: Sequence[str]
-) -> dict[TableColumn, _Trend]:
-    trends: dict[TableColumn, _Trend] = {}
-    stated: dict[_Trend, Sequence[str]] = {"increasing": rising, "decreasing": falling}
+) -> dict[TableColumn, Trend]:
+    trends: dict[TableColumn, Trend] = {}
+    stated: dict[Trend, Sequence[str]] = {"increasing": rising, "decreasing": falling}
     for trend, names in stated.items():
         for column in named_columns(table, names):
             if column not in columns or not column.is_numeric:
@@ -204,16 +229,20 @@ def _unnamed(column: TableColumn) -> list[CellProblem]:
 
 
 def _check_enough(
-    table: Table, usable: int, left_out: Sequence[CellProblem], grouping: TableColumn | None
+    table: Table,
+    usable: int,
+    fewest: int,
+    left_out: Sequence[CellProblem],
+    grouping: TableColumn | None,
 ) -> None:
     if grouping and 2 * grouping.texts.count("") > len(table):
         raise TableError(
             f"{grouping.heading} is blank in most rows. If a blank means the same as above, "
             f"give {option('fill_down', [grouping.heading])}."
         )
-    if usable < MIN_ROWS:
+    if usable < fewest:
         lines = describe_left_out(left_out, len(table))
-        opening = f"A fit needs at least {MIN_ROWS} usable rows, and {table.source} has {usable}."
+        opening = f"A fit needs at least {fewest} usable rows, and {table.source} has {usable}."
         raise TableError("\n".join([opening, *lines]))
 
 

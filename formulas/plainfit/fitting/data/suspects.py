@@ -19,6 +19,7 @@ _SLIP_RATES, _BLUNDER_RATE = (0.001, 0.03), 0.001
 _FREEDOMS = (2.0, 3.0, 5.0, 10.0, 30.0)
 _LEAST_ODDS, _LEAST_DEVIATIONS, _LEAST_FACTOR = 9.0, 3.5, 3.0
 _STRAY_SPACINGS = 3.0
+_ISOLATED = 8.0  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,15 @@ class Scatter:
         fits = [cls(dataset, s, smoother.robust(s.to(y), dataset.sides)) for s in scales]
         return max(fits, key=lambda fit: fit.likelihood)
 
+    @classmethod
+    def about(cls, dataset: Dataset, expected: Floats) -> "Scatter":
+        """The rows about some other prediction than the smoother's."""
+        least = dataset.y.min()
+        fits = [cls(dataset, _Scale(1.0), expected)]
+        for scale in map(_Scale, (0.5, 0.0) if least > 0 else ()):
+            fits.append(cls(dataset, scale, scale.to(np.where(expected > 0, expected, least))))
+        return max(fits, key=lambda fit: fit.likelihood)
+
     @property
     def expected(self) -> Floats:
         return self.scale.back(self.predicted)
@@ -83,11 +93,11 @@ class Scatter:
         return np.asarray(height * self.scale.slope(y) / sd)
 
 
-def suspect_targets(scatter: Scatter) -> list[CellProblem]:
+def suspect_targets(scatter: Scatter, fewest: int = _FEWEST_ROWS) -> list[CellProblem]:
     """The rows that a mistake explains far better than the tails of the other rows' scatter."""
     dataset, expected = scatter.dataset, scatter.expected
     # Where most targets are one value, such as zero, the others are the very point of the table.
-    if len(dataset) < _FEWEST_ROWS or np.mean(dataset.y == np.median(dataset.y)) > 0.5:
+    if len(dataset) < fewest or np.mean(dataset.y == np.median(dataset.y)) > 0.5:
         return []
     y, errors = dataset.y, scatter.errors
     ratio = np.abs(y) / np.maximum(np.abs(expected), 1e-300)
@@ -97,16 +107,26 @@ def suspect_targets(scatter: Scatter) -> list[CellProblem]:
     rows = np.flatnonzero(gross & _likely_mistaken(scatter)).tolist()
     if len(rows) > max(2, _MOST_SHARE * len(y)):
         return []
-    return [
-        CellProblem(
-            int(dataset.row_numbers[row]),
-            dataset.output.heading,
-            format_number(y[row]),
-            f"is far from the {format_number(expected[row], 2)} that the other rows suggest",
-        )
-        for row in rows
-        if not _has_company(dataset.design, errors, row)
-    ]
+    return [_far(scatter, row) for row in rows if not _has_company(dataset.design, errors, row)]
+
+
+def isolated_targets(scatter: Scatter) -> list[CellProblem]:
+    """The few rows, if any, whose errors are large and at least twice those of all the rest."""
+    order = np.argsort(-np.abs(scatter.errors))
+    sizes = np.abs(scatter.errors[order]) / scatter.sd
+    for count in range(max(2, len(order) // 20), 0, -1):
+        if sizes[count - 1] > max(_ISOLATED, 2 * sizes[count]):
+            return [_far(scatter, row) for row in order[:count].tolist()]
+    return []
+
+
+def _far(scatter: Scatter, row: int) -> CellProblem:
+    dataset, expected = scatter.dataset, scatter.expected[row]
+    digits = 2 + int(np.log10(1 + abs(expected / (dataset.y[row] - expected))))
+    reason = f"is far from the {format_number(expected, digits)} that the other rows suggest"
+    return CellProblem(
+        int(dataset.row_numbers[row]), dataset.output.heading, format_number(dataset.y[row]), reason
+    )
 
 
 def _likely_mistaken(scatter: Scatter) -> Mask:

@@ -28,7 +28,9 @@ class Folds:
         return [np.flatnonzero(self.numbers == fold) for fold in range(self.numbers.max() + 1)]
 
 
-def make_folds(dataset: Dataset, seed: int, count: int | None = None) -> Folds:
+def make_folds(
+    dataset: Dataset, seed: int, count: int | None = None, fewest: int = _FEWEST_TRAINING_ROWS
+) -> Folds:
     """Five folds by default, but a few groups are held out one at a time."""
     if count is not None:
         check_setting("folds", count, 2, 200, whole=True)
@@ -40,10 +42,10 @@ def make_folds(dataset: Dataset, seed: int, count: int | None = None) -> Folds:
     few_groups = grouped and len(sizes) <= _MOST_GROUPS_SINGLY
     count = min(len(sizes), count or (len(sizes) if few_groups else FOLDS))
     numbers = folds_of(block, count, seed)
-    if (left := len(block) - np.bincount(numbers).max()) < _FEWEST_TRAINING_ROWS:
+    if (left := len(block) - np.bincount(numbers).max()) < fewest:
         held = f"the largest {label}" if grouped else "a fold, with the replicates of its rows,"
         raise TableError(
-            f"Holding out {held} leaves {left} rows to fit, and {_FEWEST_TRAINING_ROWS} are needed."
+            f"Holding out {held} leaves {left} rows to fit, and {fewest} are needed."
             + f" {option('group', 'none')} ignores the groups." * grouped
         )
     if not grouped:

@@ -11,7 +11,7 @@ import numpy as np
 from plainfit.expression import Floats, Integers, Mask, Symbol, call
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.settings import check_setting
-from plainfit.fitting.training import Fit, Recipe, check_fittable, fit_rows
+from plainfit.fitting.training import Fitted, Recipe, check_fittable
 from plainfit.fitting.validation.folds import Folds, make_folds
 from plainfit.fitting.validation.intervals import LEVEL, with_interval
 from plainfit.fitting.validation.parallel import check_jobs, run_all
@@ -20,9 +20,7 @@ from plainfit.fitting.validation.unusual import with_unusual_caution
 from plainfit.measures.scores import USEFUL_R2, stored
 from plainfit.model import Check, FrontPoint, Model
 from plainfit.progress import report
-from plainfit.tables import CellProblem
 
-_EXPLAINED = 0.2  # of the measured value
 _STOPPED = "Stopped early, so cross-validation was skipped: no held-out scores and no interval."
 
 
@@ -67,19 +65,19 @@ def fit_validated(
     """Fit all the rows, then each fold. By default, only slow fits are spread over the cores."""
     check_jobs(jobs)
     check_setting("level", level, 0.5, 0.999)
-    check_fittable(dataset)
-    split = make_folds(dataset, recipe.seed, folds)
-    recipe.regressor(dataset)  # so that importing the kind is not timed
+    check_fittable(dataset, recipe.fewest_rows)
+    split = make_folds(dataset, recipe.seed, folds or recipe.folds(dataset), recipe.fewest_in_fold)
+    recipe.check(dataset)  # first, so that importing the kind is not timed
     report(f"Fitting {recipe.kind}")
     start = time.process_time()
-    fit = fit_rows(dataset, recipe)
+    fit = recipe.fit(dataset)
     seconds = time.process_time() - start
-    if not fit.interrupted and (suspects := _unexplained(dataset, fit)) != dataset.suspects:
+    if not fit.interrupted and (suspects := fit.suspects(dataset)) != dataset.suspects:
         dataset = replace(dataset, suspects=suspects)
-        fit = fit_rows(dataset, recipe)
+        fit = recipe.fit(dataset)
     model = fit.model(name)
     if not fit.interrupted:
-        tasks = [partial(predict_fold, dataset, recipe, rows) for rows in split.held_out]
+        tasks = [partial(predict_fold, dataset, fit.recipe, rows) for rows in split.held_out]
         try:
             held_out = joined(split, run_all(tasks, "Cross-validating", jobs, seconds), model)
         except KeyboardInterrupt:
@@ -90,19 +88,9 @@ def fit_validated(
     return Validated(with_unusual_caution(_noted(model, _STOPPED), fit.dataset.X), dataset, None)
 
 
-def _unexplained(dataset: Dataset, fit: Fit) -> tuple[CellProblem, ...]:
-    """The suspects, less any target that an equation fitted without it nonetheless predicts."""
-    if dataset.trusted.all():
-        return dataset.suspects
-    own = dataset.take(dataset.suspect)
-    close = own.row_numbers[np.abs(fit.raw(own.X) - own.y) < _EXPLAINED * np.abs(own.y)]
-    heading = dataset.output.heading
-    return tuple(p for p in dataset.suspects if p.column != heading or p.row not in close)
-
-
-def fit_without(dataset: Dataset, recipe: Recipe, rows: Integers) -> Fit:
+def fit_without(dataset: Dataset, recipe: Recipe, rows: Integers) -> Fitted:
     """A whole fit, with all its scaling and tuning, that sees nothing of `rows`."""
-    fit = fit_rows(dataset.take(np.delete(np.arange(len(dataset.y)), rows)), recipe)
+    fit = recipe.fit(dataset.take(np.delete(np.arange(len(dataset.y)), rows)))
     if fit.interrupted:  # the search caught Ctrl-C, and half a search must not be scored
         raise KeyboardInterrupt
     return fit

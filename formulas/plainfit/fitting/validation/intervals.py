@@ -155,7 +155,8 @@ def with_interval(model: Model, dataset: Dataset, held_out: Floats, level: float
     """`model` with its lower and upper bounds, unless too few held-out rows were predicted."""
     rows = np.isfinite(dataset.target.scaled(held_out)) & dataset.trusted
     if (rows & dataset.measured).sum() < FEWEST_ERRORS:
-        return model
+        notes = (*model.provenance.notes, f"An interval needs {FEWEST_ERRORS} held-out rows.")
+        return replace(model, provenance=replace(model.provenance, notes=notes))
     dataset, held_out = dataset.take(rows), held_out[rows]
     bounded = _on_scale(model, dataset, held_out, level)
     lower = bounded.other_outputs[0].symbol

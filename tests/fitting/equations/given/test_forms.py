@@ -62,7 +62,6 @@ def test_notations(text, y):
         ("Cc = a*pi + b*e0", "Is pi the column PI"),
         ("Cc = aPI + b*PI^2", r"a\*PI"),
         ("Cd = a*e0", "Cd, is not a column"),
-        ("Cc = 0.3*e0", "no constant"),
         ("Cc = a + b", "no column"),
         ("Cc/b = a*e0", "cannot be on the left"),
         ("Cc = a*e0*cc", "cc"),
@@ -82,6 +81,8 @@ def test_refusals(text, words):
 def test_constants_may_be_named_after_a_column_or_declared():
     table = table_of(INPUTS | {"Cc": E0})
     assert typed_form("Cc = Cc0*(depth/depth_ref)^n", table).names == ["Cc0", "depth_ref", "n"]
+    beside = table_of({"qt": E0, "Bq": PI, "Dr": N, "su": B})
+    assert typed_form("su = A*qt^B + d", beside).names == ["A", "B", "d"]
     assert typed_form("Cc = M*e0", table, declared=["M"]).names == ["M"]
 
 

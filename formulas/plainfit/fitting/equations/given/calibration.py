@@ -21,6 +21,8 @@ from plainfit.options import option
 _FEWEST_DIGITS = 6
 _ENTANGLED = 0.99  # a correlation
 _FEW_GROUPS = 8
+_STRAY = 6.0  # median errors: about four standard deviations
+_RIVAL = 30  # in twice the log-likelihood: a minimum further behind is best in no fold
 
 
 def least_squares(form: Form) -> LeastSquares:
@@ -55,7 +57,11 @@ class Calibration:
 
     @property
     def minima(self) -> Floats:
-        return self.solution.minima.values
+        """The fit's constants, and any others that could be the best for most of its rows."""
+        minima = self.solution.minima
+        return minima.take(
+            minima.losses <= minima.losses[0] * np.exp(_RIVAL / len(self.rows.y))
+        ).values
 
     @property
     def rss(self) -> float:
@@ -65,7 +71,11 @@ class Calibration:
     def values(self) -> list[float]:
         """In the fewest digits that fit as well, which is more where the constants cancel."""
         problem, exact = self.solution.problem, self.solution.values.tolist()
-        allowed = self.solution.loss * (1 + 1e-9) + problem.loss.negligible
+        with np.errstate(all="ignore"):
+            slopes = problem.program.run(np.array([exact]), problem.linear)[1][0]
+        for at, own in zip(problem.linear, slopes, strict=True):  # 1e-16 is the arithmetic's 0
+            exact[at] *= bool(np.abs(exact[at] * own).max() > 1e-13 * np.abs(self.rows.y).max())
+        allowed = self.solution.loss * (1 + 1e-9) + 10 * problem.loss.negligible
         for digits in range(_FEWEST_DIGITS, SIGNIFICANT_DIGITS + 1):
             short = [to_digits(value, digits) for value in exact]
             with np.errstate(all="ignore"):
@@ -82,6 +92,23 @@ class Calibration:
     def estimate(self, X: Floats) -> Floats:
         """In the target's own unit; NaN where the equation is undefined."""
         return self.form.values(steps_for(self.steps, [self.form.output]), X)[self.form.output]
+
+    @np.errstate(all="ignore")
+    def settles(self, X: Floats) -> Mask:
+        """The rows whose result does not hang on what its own left open, such as a new soil's."""
+        if not (unsettled := self.uncertainty.unsettled).any():
+            return np.ones(len(X), dtype=bool)
+        program = least_squares(self.form).problem(Rows(X, X[:, 0], X[:, 0])).program
+        slopes = program.run(self.solution.values[None], range(len(unsettled)))[1][0].T
+        effects, most = np.abs(slopes @ unsettled), np.abs(slopes) @ np.abs(unsettled)
+        return np.asarray(effects.sum(axis=1) <= 1e-6 * most.sum(axis=1) + 1e-9 * self.rows.y.std())
+
+    @property
+    def has_stray_row(self) -> bool:
+        """Whether some row, judged to first order by a fit without it, is far off."""
+        errors = np.abs(self.rows.y - self.solution.predicted) * np.sqrt(self.rows.weights)
+        errors /= np.maximum(1 - self.uncertainty.leverages, 1e-9)
+        return bool(errors.max() > max(_STRAY * np.median(errors), 1e-9 * self.rows.y.std()))
 
     @cached_property
     def uncertainty(self) -> Uncertainty:

@@ -17,6 +17,11 @@ class Derived:
 
     lines: dict[str, Node]
     columns: dict[str, TableColumn]  # those that the lines read, by their typed names
+    reader: LineReader
+
+    def compared(self) -> dict[str, Node]:
+        """The lines, with each quoted word as a category."""
+        return {n: self.reader.with_categories(e, self.columns) for n, e in self.lines.items()}
 
 
 def read_derived(texts: Sequence[str], reader: LineReader) -> Derived:
@@ -37,4 +42,4 @@ def read_derived(texts: Sequence[str], reader: LineReader) -> Derived:
         raise EquationError(f"{option('derive')} uses {name}, which is not a column.{hint}")
     for name in (name for name, node in lines.items() if not symbols_in(node)):
         raise EquationError(f"{name} uses no column, so it cannot be an input.")
-    return Derived(in_order(lines), columns)
+    return Derived(in_order(lines), columns, reader)

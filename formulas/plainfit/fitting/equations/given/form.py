@@ -1,28 +1,34 @@
 """An equation whose constants are to be fitted, and the columns that it reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from plainfit.errors import EquationError, OptionError, suggestion
+from plainfit.errors import EquationError, OptionError, TableError, suggestion
 from plainfit.expression import (
     Call,
     Floats,
     Node,
     Number,
     Symbol,
+    Text,
     add,
     call,
+    children,
     evaluate,
     multiply,
     symbols_in,
     walk,
+    with_children,
 )
 from plainfit.fitting.equations.given.solver.fit import Unknown
-from plainfit.model import Check, Input, Model, Step, steps_for
+from plainfit.measures import LOG, PLAIN
+from plainfit.model import Check, Input, Model, Output, Provenance, Step, steps_for
+from plainfit.model.binder import argument_unit, category_key
 from plainfit.notation.paper import plain_name
 from plainfit.options import option
+from plainfit.tables import Table
 
 MAX_CONSTANTS = 60
 Bound = tuple[float | None, float | None]
@@ -75,8 +81,39 @@ class Form:
             known[step.name] = evaluate(step.expression, known)
         return known
 
-    def guided(self, start: Mapping[str, float], bound: Mapping[str, Bound]) -> "Form":
-        """With these starting values and bounds, by the constants' typed names."""
+    def over(self, inputs: Sequence[Input]) -> "Form":
+        """For these inputs, which have its own symbols but may list their categories otherwise."""
+        known = {item.symbol: item.categories for item in inputs}
+        return replace(
+            self,
+            inputs=tuple(inputs),
+            left=coded(self.left, known),
+            steps=tuple(replace(s, expression=coded(s.expression, known)) for s in self.steps),
+            checks=tuple(replace(c, when=coded(c.when, known)) for c in self.checks),
+        )
+
+    def printed(self, table: Table) -> Model:
+        """The equation as it stands, with each constant at its start."""
+        inputs = [
+            replace(item, label=column.label, unit=argument_unit(column))
+            for item, column in zip(self.inputs, map(table.column, self.columns), strict=True)
+        ]
+        constants = [Step(unknown.name, Number(unknown.start)) for unknown in self.unknowns]
+        measured = table.column(self.target)
+        return Model(
+            name="PRINTED",
+            inputs=tuple(inputs),
+            steps=tuple(steps_for([*constants, *self.steps], [self.output])),
+            output=Output(symbol=self.output, label=measured.label, unit=argument_unit(measured)),
+            provenance=Provenance(target=(LOG if self.is_logarithmic else PLAIN).key),
+        )
+
+    def guided(
+        self, start: Mapping[str, float], bound: Mapping[str, Bound], others: Container[str] = ()
+    ) -> "Form":
+        """With these starting values and bounds, by the constants' typed names, less `others`."""
+        start = {name: value for name, value in start.items() if name not in others}
+        bound = {name: ends for name, ends in bound.items() if name not in others}
         unknowns = dict(zip(self.names, self.unknowns, strict=True))
         for name, ends in bound.items():
             if not (isinstance(ends, tuple | list) and len(ends) == 2):
@@ -101,6 +138,18 @@ class Form:
                 f"{suggestion(name, self.names)} The constants are: {', '.join(self.names)}."
             )
         return plain_name(name)
+
+
+def coded(node: Node, categories: Mapping[str, Sequence[str]]) -> Node:
+    """`node` with each category at its position among these, which go by the inputs' symbols."""
+    match node:
+        case Call(op, (Symbol(name) as text, Text(value))):
+            keys = list(map(category_key, categories[name]))
+            if category_key(value) not in keys:
+                raise TableError(f'No usable row has {name} "{value}".')
+            code = keys.index(category_key(value))
+            return Call(op, (text, Text(categories[name][code], code)))
+    return with_children(node, [coded(child, categories) for child in children(node)])
 
 
 def _number(value: object, keyword: str, name: str) -> float:

@@ -9,10 +9,9 @@ from plainfit.expression import Call, Node, Symbol, Text, children, symbols_in, 
 from plainfit.expression.names import symbol_for
 from plainfit.expression.parse import Token
 from plainfit.fitting.equations.given.names import columns_named, spellings
-from plainfit.model import Input
 from plainfit.model.binder import category_key
 from plainfit.notation.lines import parse_lines
-from plainfit.notation.paper import BRACKETS, LogBase, PaperParser, paper_tokens
+from plainfit.notation.paper import BRACKETS, LogBase, paper_tokens
 from plainfit.notation.spreadsheet import parse_excel
 from plainfit.notation.typed import MAX_TYPED_LENGTH
 from plainfit.tables import Table, TableColumn
@@ -30,7 +29,6 @@ class LineReader:
     table: Table
     log: LogBase | None = None
     _quoted: dict[str, str] = field(default_factory=dict)  # by the name that stands in for each
-    _categories: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.log not in (None, "10", "e"):
@@ -43,7 +41,11 @@ class LineReader:
         text = self._in_plain_names(text)
         if text.lstrip().startswith("="):
             return {UNNAMED: parse_excel(text.strip(), lambda name: Symbol(name.replace("$", "")))}
-        return parse_lines(text, self._quantities(text), log=self.log)
+        try:
+            return parse_lines(text, self._quantities(text), log=self.log)
+        except EquationError as error:  # an audit's inputs have ranges, but these have none
+            words = str(error).replace("an input, give its range", "a constant, put * after it")
+            raise EquationError(words) from error
 
     def _in_plain_names(self, text: str) -> str:
         """With one word for each quoted category, starred name, and heading such as (N1)60."""
@@ -76,8 +78,7 @@ class LineReader:
         for name in {name for name in names if name.lower() == "pi"} - exact:
             if "PI" in exact - set(names) and not re.search(r"\bpi\s*\(\s*\)", text, re.I):
                 raise EquationError(f"Is {name} the column PI? Write PI, or else π or pi().")
-        short = {n for n in names if re.fullmatch(r"\w_?\w?\d?|alpha|beta", n) and n != "e"}
-        short = {n for n in short if n.lower() not in {*PaperParser.functions, "pow"}}
+        short = {n for n in names if re.fullmatch(r"[^\Wefgh](_?\d+)?|alpha|beta", n)}
         return [n for n in dict.fromkeys(names) if n in exact or n in short]
 
     def free_names(self, nodes: Sequence[Node], defined: Sequence[str]) -> list[str]:
@@ -107,16 +108,20 @@ class LineReader:
     def _category(self, column: TableColumn, word: str) -> Text:
         if column.is_numeric:
             raise EquationError(f"{column.heading} holds numbers, so compare it without quotes.")
-        known = {category_key(text): " ".join(text.split()) for text in column.texts[::-1] if text}
-        if (value := known.get(category_key(typed := self._quoted[word]))) is None:
-            hint = suggestion(typed, known.values())
-            raise EquationError(f'No row has {column.heading} "{typed[:40]}".{hint}')
-        listed = self._categories.setdefault(column.heading, [])
-        listed += [value] * (value not in listed)
-        return Text(value, listed.index(value))
+        known, typed = categories_of(column), self._quoted[word]
+        for code, value in enumerate(known):
+            if category_key(value) == category_key(typed):
+                return Text(value, code)
+        raise EquationError(
+            f'No row has {column.heading} "{typed[:40]}".{suggestion(typed, known)}'
+        )
 
-    def input_for(self, symbol: str, column: TableColumn) -> Input:
-        return Input(symbol=symbol, categories=tuple(self._categories.get(column.heading, ())))
+
+def categories_of(column: TableColumn) -> tuple[str, ...]:
+    """Each as it is first spelled; none if it holds numbers."""
+    texts = [] if column.is_numeric else column.texts[::-1]
+    known = {category_key(text): " ".join(text.split()) for text in texts if text.strip()}
+    return tuple(sorted(known.values()))
 
 
 def _shape(tokens: Sequence[Token]) -> str:

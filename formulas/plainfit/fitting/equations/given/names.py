@@ -12,7 +12,7 @@ from plainfit.tables import Table, TableColumn
 from plainfit.units.headings import loose_key
 
 # Names that are constants by custom, even beside a column that differs only in case.
-_CUSTOMARY = re.compile(r"[abc]_?\d{0,2}|[kmn]_?\d?")
+_CUSTOMARY = re.compile(r"[abc]_?\d{0,2}|[kmnABC]_?\d?")
 _LOOK_ALIKES = str.maketrans("01", "ol")
 
 
@@ -49,7 +49,7 @@ def check_constants(
             notices += [
                 f"{name} is taken as a constant, and not as the column {column.heading}."
                 for column in unused
-                if name.upper() in spellings(column)
+                if name.swapcase() in spellings(column)
             ]
             continue
         meant = [f"the column {c.heading}" for c in unused if _suggests(name, spellings(c))]
@@ -66,11 +66,11 @@ def check_constants(
 def _suggests(name: str, names: Sequence[str]) -> bool:
     """Whether it is near a column that the equation does not use: M for Mw, or qt for qc."""
     key = loose_key(name)
-    for other in map(loose_key, names):
-        shorter, longer = sorted([key, other], key=len)
-        begins = longer.startswith(shorter) and (len(shorter) > 1 or len(longer) < 4)
+    if len(key) == 1:
+        return any(key == own.lower() or (len(own) < 4 and own[:1] == name) for own in names)
+    for other in (own for own in map(loose_key, names) if len(own) > 1):
         is_sibling = len(key) == len(other) == 2 and (key[0] == other[0] or key == other[::-1])
-        if (begins and (len(other) > 1 or key == other)) or is_sibling or _is_slip(key, other):
+        if key.startswith(other) or other.startswith(key) or is_sibling or _is_slip(key, other):
             return True
     return False
 

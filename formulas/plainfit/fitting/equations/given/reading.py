@@ -7,10 +7,10 @@ from plainfit.expression import Node, Symbol, call, substitute, symbols_in, to_t
 from plainfit.expression.names import distinct, symbol_for
 from plainfit.fitting.equations.given.derived import read_derived
 from plainfit.fitting.equations.given.form import Form, solved
-from plainfit.fitting.equations.given.lines import UNNAMED, LineReader
+from plainfit.fitting.equations.given.lines import UNNAMED, LineReader, categories_of
 from plainfit.fitting.equations.given.names import check_constants
 from plainfit.fitting.equations.given.solver.fit import Unknown
-from plainfit.model import Step, steps_for
+from plainfit.model import Input, Step, steps_for
 from plainfit.notation.equations import readable_symbols
 from plainfit.notation.lines import in_order
 from plainfit.notation.paper import LogBase, plain_name
@@ -48,13 +48,11 @@ def typed_form(
     doubtful = [name for name in constants if name not in declared]
     notices = check_constants(doubtful, columns | {output: measured}, table, list(lines))
     _check_parts(left, lines, constants, columns, table)
-    if log_target:
-        if left != Symbol(output):
-            raise OptionError(f"The left side sets the scale, so leave out {option('log_target')}.")
+    if log_target and left == Symbol(output):
         left, lines[_FITTED] = call("log10", left), call("log10", right)
 
     first = {c.heading: name for name, c in reversed(columns.items())}  # of two spellings
-    inputs = [name for name, column in columns.items() if first[column.heading] == name]
+    inputs = [first[heading] for heading in table.headings if heading in first]
     own = [*inputs, output, *constants, *(name for name in lines if name != _FITTED)]
     symbols = dict(zip(own, readable_symbols(own), strict=True))
     symbols |= {name: symbols[first[column.heading]] for name, column in columns.items()}
@@ -64,7 +62,9 @@ def typed_form(
     steps = _steps(lines, symbols, left, symbols[output])
     return Form(
         text=text.strip(),
-        inputs=tuple(reader.input_for(symbols[name], columns[name]) for name in inputs),
+        inputs=tuple(
+            Input(symbol=symbols[n], categories=categories_of(columns[n])) for n in inputs
+        ),
         columns=tuple(columns[name].heading for name in inputs),
         target=measured.heading,
         output=symbols[output],
@@ -81,6 +81,8 @@ def _sides(lines: dict[str, Node], reader: LineReader) -> tuple[Node, Node]:
     """Those of the one line that no other uses, which is taken out of `lines`."""
     read = {name for node in lines.values() for name in symbols_in(node)}
     unread = [name for name in lines if name not in read]
+    if not unread:
+        raise EquationError("The lines define only functions. Add one like y = f(x).")
     if len(unread) > 1:
         raise EquationError(
             f"No other line uses {unread[0]} or {unread[1]}, and only one can be fitted. For "
@@ -121,11 +123,6 @@ def _check_parts(
     if not columns:
         raise EquationError(
             f"The equation uses no column as an input. They are: {', '.join(table.headings[:40])}."
-        )
-    if not constants:
-        raise EquationError(
-            "The equation has no constant to fit. Write a name, such as a, in place of each number "
-            "that is to be fitted."
         )
     steps = steps_for([Step(*line) for line in lines.items()], symbols_in(left))
     on_left = {name for node in (left, *(s.expression for s in steps)) for name in symbols_in(node)}

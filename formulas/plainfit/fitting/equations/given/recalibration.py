@@ -104,13 +104,14 @@ def _freed(
     """The steps that read the named constants as unknowns, each starting from its present value."""
     symbols = {constant.name: constant.symbol for constant in model.provenance.constants}
     named = {s.name: s.expression.value for s in model.equation if isinstance(s.expression, Number)}
-    parts = (part for step in model.equation for part in walk(step.expression))
-    numbers = dict.fromkeys(format_number(abs(p.value)) for p in parts if isinstance(p, Number))
-    example = option("refit", [f"a={next(iter(numbers), 1)}"])
-    advice = (
-        f"Its named constants are: {', '.join(named) or 'none'}. Any of its numbers can be given "
-        f"a name, like {example}: {listed([*numbers], 30)}."
+    parts = (
+        part for step in model.equation if step.name not in named for part in walk(step.expression)
     )
+    numbers = dict.fromkeys(format_number(abs(p.value)) for p in parts if isinstance(p, Number))
+    advice = f"Its named constants are: {', '.join(named) or 'none'}."
+    if numbers:
+        example = option("refit", [f"a={next(iter(numbers))}"])
+        advice += f" Any of its numbers can be named, like {example}: {listed([*numbers], 30)}."
     unknowns = []
     for name, sign, number in (map(str.strip, entry.partition("=")) for entry in refit):
         if not sign:

@@ -146,7 +146,9 @@ class Problem:
                     break
                 damping = max(10 * damping, singular[-1] ** 2 / 10)
             if best.losses[0] > loss * (1 - 1e-14) - self.loss.negligible / 1e4:
-                return best._replace(settled=np.array([True]))
+                # Where a constant runs off to infinity, much is still to gain but out of reach.
+                at_rest = along @ along <= loss / 2 + 1e6 * self.loss.negligible
+                return best._replace(settled=np.array([at_rest]))
         return best
 
 

@@ -23,6 +23,8 @@ class Uncertainty:
     held: Mask
     idle: Mask  # a small change in it changes no result
     tangled: Mask  # a change in it can be made up for by changing others
+    leverages: Floats  # of the rows
+    unsettled: Floats  # each column is a change in the constants that these rows cannot see
 
     @property
     def standard_errors(self) -> Floats:
@@ -55,7 +57,8 @@ def uncertainty(found: Solution, weights: Floats, groups: Integers | None = None
     sizes = column_sizes(slopes)
     left, singular, right = np.linalg.svd(slopes / sizes[:, None], full_matrices=False)
     seen = singular > _SINGULAR
-    tangled = ~held & ~idle & (np.linalg.norm(left[:, ~seen], axis=1) > 1e-6)
+    blind = np.linalg.qr(left[:, seen], mode="complete")[0][:, seen.sum() :] * ~held[:, None]
+    tangled = ~idle & (np.linalg.norm(blind, axis=1) > 1e-6)
     root, basis = left[:, seen] / singular[seen] / sizes[:, None], right[seen].T
     freedom = max(1, len(residuals) - int(seen.sum()) - int(idle.sum()))
     trust = problem.loss.weights / weights
@@ -65,9 +68,10 @@ def uncertainty(found: Solution, weights: Floats, groups: Integers | None = None
         grouped = moves.T @ moves * (count - 1) / count
         shortfall = np.maximum(0, covariance.diagonal() - grouped.diagonal())
         covariance, freedom = grouped + np.diag(shortfall), min(freedom, count - 1)
+    leverages, unsettled = (basis**2).sum(axis=1), blind / sizes[:, None]
     unknown = held | idle | tangled
     covariance[unknown] = covariance[:, unknown] = np.nan
-    return Uncertainty(covariance, freedom, held, idle, tangled)
+    return Uncertainty(covariance, freedom, held, idle, tangled, leverages, unsettled)
 
 
 def _variance(residuals: Floats, trust: Floats, freedom: int) -> float:

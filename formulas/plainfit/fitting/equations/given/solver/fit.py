@@ -8,7 +8,7 @@ import numpy as np
 
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.given.solver.descent import Loss, Problem, Trials, column_sizes
+from plainfit.fitting.equations.given.solver.descent import Loss, Problem, Trials
 from plainfit.fitting.equations.given.solver.program import Program
 from plainfit.fitting.equations.given.solver.search import distinct_minima, searched
 from plainfit.fitting.equations.given.solver.starts import drawn
@@ -85,11 +85,11 @@ class LeastSquares:
     def refit(self, rows: Rows, near: Floats, seed: int = 0) -> Solution | None:
         """By descent from each of `near`, the minima of some like rows.
 
-        Where these rows would leave a constant as it came, the fit starts afresh instead, so that
-        a fold learns nothing from the rows that it holds out.
+        Descent would leave the limit in a condition as it came, so then the fit starts afresh:
+        a fold must learn nothing from the rows that it holds out.
         """
         found = _refined(self.problem(rows), near)
-        if found and found.converged and not _rests_on_start(found):
+        if found and not len(_flat(found)):
             return found
         return self.fit(rows, seed)
 
@@ -117,7 +117,7 @@ def _refined(problem: Problem, starts: Floats) -> Solution | None:
         return None
     if problem.nonlinear:
         trials = distinct_minima(problem, problem.descended(trials, 8, 1e-9))
-        first = problem.descended(trials.best(1), 300, 1e-10)
+        first = problem.descended(trials.best(1), 150, 1e-10)
         trials.values[0] = first.values[0]
     others = trials.take(slice(1, None))
     return Solution(problem, problem.polished(trials.values[0]).joined(others), True)
@@ -164,11 +164,3 @@ def _losses(problem: Problem, values: Floats) -> Floats:
         values, min(len(values), 1 + values.size * problem.program.rows // 10**6)
     )
     return np.concatenate([problem.tried(batch).losses for batch in batches])
-
-
-def _rests_on_start(found: Solution) -> bool:
-    if not found.problem.nonlinear:
-        return False
-    slopes = found.problem.program.run(found.values[None], range(len(found.values)))[1][0]
-    slopes = slopes[found.problem.low < found.problem.high]
-    return bool(np.linalg.matrix_rank(slopes / column_sizes(slopes)[:, None], 1e-9) < len(slopes))
