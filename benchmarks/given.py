@@ -14,8 +14,8 @@ from scipy.optimize import least_squares
 import plainfit
 from genetic import operon
 from plainfit.expression import evaluate, parse
+from plainfit.fitting.constants.fit import LeastSquares, Unknown
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.given.solver.fit import LeastSquares, Unknown
 from plainfit.model import Step
 
 # Equation, true constants, the inputs' ranges, rows, and noise over the target's spread.

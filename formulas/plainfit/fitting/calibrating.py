@@ -78,7 +78,7 @@ class GivenFit:
     def raw(self, X: Floats) -> Floats:
         return np.where(self.calibration.settles(X), self.calibration.estimate(X), np.nan)
 
-    def raw_by_size(self, X: Floats) -> dict[int, Floats]:
+    def raw_by_size(self, X: Floats) -> dict[tuple[int, float], Floats]:
         return {}
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:

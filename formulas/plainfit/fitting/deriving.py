@@ -106,7 +106,7 @@ class DerivingFit:
         result = self.inner.raw(np.nan_to_num(wide))
         return np.where(np.isnan(wide).any(axis=1), np.nan, result)
 
-    def raw_by_size(self, X: Floats) -> dict[int, Floats]:
+    def raw_by_size(self, X: Floats) -> dict[tuple[int, float], Floats]:
         return self.inner.raw_by_size(self.recipe.derivation.matrix(X))
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:

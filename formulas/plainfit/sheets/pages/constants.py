@@ -1,6 +1,6 @@
 """The Constants sheet of a given equation: each constant under its own name, with its error."""
 
-from plainfit.fitting.equations.given.solver.errors import CONFIDENCE
+from plainfit.fitting.constants.errors import CONFIDENCE
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book, Formula
 from plainfit.sheets.engine.layout import write_table

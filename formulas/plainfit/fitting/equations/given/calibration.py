@@ -10,11 +10,11 @@ from plainfit.errors import TableError, listed
 from plainfit.expression import Floats, Mask, Number
 from plainfit.expression.nodes import SIGNIFICANT_DIGITS
 from plainfit.fitting.constants import to_digits
+from plainfit.fitting.constants.errors import CONFIDENCE, Uncertainty, uncertainty
+from plainfit.fitting.constants.fit import LeastSquares, Solution
+from plainfit.fitting.constants.robust import robust_fit
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.given.form import Form
-from plainfit.fitting.equations.given.solver.errors import CONFIDENCE, Uncertainty, uncertainty
-from plainfit.fitting.equations.given.solver.fit import LeastSquares, Solution
-from plainfit.fitting.equations.given.solver.robust import robust_fit
 from plainfit.model import FittedConstant, Step, steps_for
 from plainfit.options import option
 

@@ -22,7 +22,7 @@ from plainfit.expression import (
     walk,
     with_children,
 )
-from plainfit.fitting.equations.given.solver.fit import Unknown
+from plainfit.fitting.constants.fit import Unknown
 from plainfit.measures import LOG, PLAIN
 from plainfit.model import Check, Input, Model, Output, Provenance, Step, steps_for
 from plainfit.model.binder import argument_unit, category_key

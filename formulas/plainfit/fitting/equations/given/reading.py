@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from plainfit.errors import EquationError, OptionError, suggestion
 from plainfit.expression import Node, Symbol, call, substitute, symbols_in, to_text
 from plainfit.expression.names import distinct, symbol_for
+from plainfit.fitting.constants.fit import Unknown
 from plainfit.fitting.equations.given.derived import read_derived
 from plainfit.fitting.equations.given.form import Form, solved
 from plainfit.fitting.equations.given.lines import UNNAMED, LineReader, categories_of
 from plainfit.fitting.equations.given.names import check_constants
-from plainfit.fitting.equations.given.solver.fit import Unknown
 from plainfit.model import Input, Step, steps_for
 from plainfit.notation.equations import readable_symbols
 from plainfit.notation.lines import in_order

@@ -16,8 +16,8 @@ from plainfit.expression import (
     with_children,
 )
 from plainfit.expression.names import IDENTIFIER, distinct
+from plainfit.fitting.constants.fit import Unknown
 from plainfit.fitting.equations.given.form import Form
-from plainfit.fitting.equations.given.solver.fit import Unknown
 from plainfit.model import Check, Model, Step, steps_for
 from plainfit.model.binder import Binder, check_unit, find_heading
 from plainfit.options import option

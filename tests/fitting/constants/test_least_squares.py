@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import curve_fit
 
 from plainfit.expression import evaluate, parse
+from plainfit.fitting.constants.errors import uncertainty
+from plainfit.fitting.constants.fit import LeastSquares, Unknown
+from plainfit.fitting.constants.program import Program
+from plainfit.fitting.constants.robust import robust_fit
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.given.solver.errors import uncertainty
-from plainfit.fitting.equations.given.solver.fit import LeastSquares, Unknown
-from plainfit.fitting.equations.given.solver.program import Program
-from plainfit.fitting.equations.given.solver.robust import robust_fit
 from plainfit.model import Step
 from shared import shared_path
 

@@ -7,8 +7,8 @@ the best so far with a few constants drawn afresh, which moves one misplaced ter
 import numpy as np
 
 from plainfit.expression import Floats
-from plainfit.fitting.equations.given.solver.descent import Problem, Trials
-from plainfit.fitting.equations.given.solver.starts import drawn
+from plainfit.fitting.constants.descent import Problem, Trials
+from plainfit.fitting.constants.starts import drawn
 
 _MOST_ROUNDS = 14
 _KEPT = 6

@@ -7,11 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from plainfit.expression import Floats, Integers
+from plainfit.fitting.constants.descent import Loss, Problem, Trials
+from plainfit.fitting.constants.program import Program
+from plainfit.fitting.constants.search import distinct_minima, searched
+from plainfit.fitting.constants.starts import drawn
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.given.solver.descent import Loss, Problem, Trials
-from plainfit.fitting.equations.given.solver.program import Program
-from plainfit.fitting.equations.given.solver.search import distinct_minima, searched
-from plainfit.fitting.equations.given.solver.starts import drawn
 from plainfit.model import Step
 
 _SEARCHED_ROWS = 300

@@ -3,8 +3,8 @@
 import numpy as np
 
 from plainfit.expression import Floats
+from plainfit.fitting.constants.fit import LeastSquares, Solution
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.given.solver.fit import LeastSquares, Solution
 
 _MAD_OF_NORMAL = 0.6745
 _BIWEIGHT = 4.685  # 95 % as efficient as least squares on normal errors

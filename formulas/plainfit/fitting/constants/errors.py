@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from plainfit.expression import Floats, Integers, Mask
-from plainfit.fitting.equations.given.solver.descent import column_sizes
-from plainfit.fitting.equations.given.solver.fit import Solution
+from plainfit.fitting.constants.descent import column_sizes
+from plainfit.fitting.constants.fit import Solution
 
 CONFIDENCE = 95
 # Slopes that cancel to this share are taken to cancel exactly: an error would have no right digit.

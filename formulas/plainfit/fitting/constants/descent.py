@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plainfit.expression import Floats, Mask
-from plainfit.fitting.equations.given.solver.program import Program
+from plainfit.fitting.constants.program import Program
 
 _NO_DAMPING = 1e-14  # the least that keeps the normal equations solvable
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from plainfit.expression import OPERATORS, Floats, Integers
-from plainfit.fitting.equations.given.solver.descent import Problem
-from plainfit.fitting.equations.given.solver.program import CONSTANT, KNOWN, apply
+from plainfit.fitting.constants.descent import Problem
+from plainfit.fitting.constants.program import CONSTANT, KNOWN, apply
 
 _INVERSES: dict[str, Any] = {"neg": np.negative, "abs": np.abs, "sqrt": np.square, "ln": np.exp}
 _INVERSES["log10"] = lambda value: 10**value

@@ -1,1 +1,0 @@
-"""Least squares for the constants of any expression, with their standard errors."""
