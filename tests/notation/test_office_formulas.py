@@ -13,6 +13,7 @@ from openpyxl.worksheet.table import Table
 
 import plainfit
 from engines import IronCalc, libreoffice
+from office_sheets import Calc
 from plainfit.errors import PlainfitError
 from plainfit.model.file import from_json, to_json
 from plainfit.notation.excel.functions import FUNCTIONS
@@ -200,3 +201,18 @@ def test_plainfits_own_functions_are_read_in_a_users_sheet(tmp_path, entry):
     book.save(path)
     read = cell_model(Grid(path), "Mine!A1", dict.fromkeys(cells, ())).model
     assert read.raw([case])[0] == pytest.approx(2 * model.predict([case])[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "address"),
+    [("D", "C1"), ("d", "C2"), ("SU", "C3"), ("undrained strength", "C3"), ("Load", "E2")],
+)
+def test_an_input_is_found_by_its_label(tmp_path, name, address):
+    calc = Calc("C4", {})
+    calc.rows(
+        "A1", ["Diameter D", "m", 1], ["Depth, d (m)", None, 2], ["Undrained strength", "Su", 3]
+    )
+    calc.rows("E1", ["Load"], [4], ["=E2*2"])
+    calc.cells["C4"] = "=C1+C2+C3+E3"
+    found = cell_model(Grid(calc.save(tmp_path / "a.xlsx")), "C4", {name: ()})
+    assert found.places[found.model.inputs[0].symbol].address == address

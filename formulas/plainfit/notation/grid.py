@@ -183,6 +183,11 @@ class Grid:
         first = Place(sheet, min(ends), min(columns))
         return Block(first, max(ends) - first.row + 1, max(columns) - first.column + 1)
 
+    def mentions(self, name: str) -> bool:
+        """Whether some text has this word, in this case."""
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        return any(isinstance(text, str) and word.search(text) for text in self.cells.values())
+
     def _words(self, place: Place) -> str:
         content = self.cells.get(place)
         return " ".join(content.strip(" =:").split())[:60] if isinstance(content, str) else ""
@@ -203,11 +208,12 @@ class Grid:
         words = [text for text in words[:1] if not (words[1:] and _is_unit(text))] + words[1:]
         right = self.cells.get(place.moved(0, 1), "")
         if (not words or not isinstance(right, str)) and (heading := self._heading(place)):
-            is_alone = (
-                not words
-                and self._words(place.moved(-1, 0))
-                and place.moved(1, 0) not in self.cells
+            # A column of like cells shares its heading, so each takes its address too.
+            own_kind, next_kind = (
+                isinstance(self.cells.get(place.moved(n, 0)), Formula) for n in (0, 1)
             )
+            is_last = place.moved(1, 0) not in self.cells or own_kind != next_kind
+            is_alone = not words and self._words(place.moved(-1, 0)) and is_last
             words = [heading if is_alone else f"{heading} {place.address}", *words]
         name = self._cell_names.get(Block(place))
         return [*filter(None, [name]), *words] or [place.address]

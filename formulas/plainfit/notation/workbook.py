@@ -108,6 +108,7 @@ class _Precedents:
         self.blanks: dict[Place, list[str]] = {}
         self.open: dict[Place, None] = {}  # formulas that wait, the latest last
         self.home = target
+        self.cased = {n for n in wanted if len(n) <= 2 and grid.mentions(n)}  # D may not be d
 
     def follow(self, pending: list[Place]) -> None:
         while pending:
@@ -127,9 +128,8 @@ class _Precedents:
     def _input(self, place: Place) -> Node | None:
         local = [place.address] if place.sheet == self.target.sheet else []
         known = [str(place), *local, *(n for n in _names(self.grid, place) if n != place.address)]
-        # D and d are often two things, so a short name keeps its case.
-        keys = {_key(name) for name in known if len(name) > 2 or name == place.address}
-        names = [name for name in self.wanted if name in known or _key(name) in keys]
+        keys = set(map(_key, known))
+        names = [n for n in self.wanted if n in known or (_key(n) in keys and n not in self.cased)]
         if not names or place == self.target:
             return None
         if names[1:]:

@@ -90,7 +90,12 @@ def paired(
         if source := sources.get(item.symbol):
             _check_alike(item, own.get(source, Input(symbol=source)), title)
     pairs = [f"{name} is {source}" for name, source in sources.items() if name != source]
-    return sources, [f"In {title}, {', '.join(pairs)}."] * bool(pairs)
+    notes = [f"In {title}, {', '.join(pairs)}."] * bool(pairs)
+    if borrowed := [source for source in sources.values() if source not in own]:
+        notes.append(
+            f"Both sides take {', '.join(borrowed)} from the audit, so that is not checked."
+        )
+    return sources, notes
 
 
 def _check_alike(theirs: Input, ours: Input, title: str) -> None:
