@@ -8,6 +8,7 @@ Each measurement runs in a process of its own, so that its peak memory is its ow
 import suite  # isort: skip
 
 import json
+import os
 import re
 import resource
 import subprocess
@@ -36,6 +37,10 @@ STYLES = {
         lambda text: re.sub(r"BH-\d+", r'"\g<0>, Löss"', text).replace("\n", "\r\n"),
         {},
     ),
+    "excel-european": (
+        lambda text: "\ufeff" + text.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+        {"sep": ";", "decimal": ","},
+    ),
     "whole-numbers": (lambda text: re.sub(r"\.\d+|BH-", "", text), {}),
     "all-digits": (lambda text: re.sub(r"\.\d+", r"\g<0>31415926535", text), {}),
 }
@@ -48,6 +53,7 @@ def megabytes(field):
 def measure(reader, path):
     """Run in the child process."""
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
+    os.environ["POLARS_MAX_THREADS"] = "1"  # as pandas; each thread also counts against the cap
     import chardet  # noqa: F401
     import pandas as pd
     import polars  # noqa: F401

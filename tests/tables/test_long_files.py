@@ -116,6 +116,13 @@ def test_a_long_file_keeps_every_digit_and_names_its_bad_cell(tmp_path, delimite
     assert np.flatnonzero(hole.cells == "B").tolist() == [50_000]
 
 
+def test_a_late_byte_that_is_not_utf_8_names_the_option(tmp_path):
+    (tmp_path / "t.csv").write_bytes(b"x,soil\n" + b"1.5,sand\n" * 150_000 + b"2,L\xf6ss\n")
+    assert read_table(tmp_path / "t.csv").column("soil").text(150_000) == "Löss"
+    with pytest.raises(TableError, match="encoding="):
+        read_table(tmp_path / "t.csv", ReadOptions(encoding="utf-8"))
+
+
 def test_a_short_file_does_not_load_polars(tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1,2\n")
     code = "import sys, plainfit; plainfit.read_table(sys.argv[1]); print('polars' in sys.modules)"

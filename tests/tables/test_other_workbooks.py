@@ -42,7 +42,7 @@ def folder(tmp_path_factory):
     with xlsxwriter.Workbook(folder / "far.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["x", 1])
-        sheet.write("XFD1048576", "stray")
+        sheet.write("Z1048576", "stray")
     libreoffice_convert(books, "xls", folder)
     libreoffice_convert([*books, folder / "far.xlsx"], "ods", folder)
     return folder

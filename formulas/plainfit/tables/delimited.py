@@ -1,5 +1,6 @@
 """CSV and other delimited text, as a grid."""
 
+import codecs
 import csv
 import io
 import re
@@ -54,10 +55,13 @@ def _cells(
     if len(content) > LONG_FILE_BYTES and delimiter != " " and delimiter.isascii():
         from plainfit.tables.long_files import split_long
 
-        # Recoding a file that is plain ASCII would add a tenth to the time.
-        start = _from_start(text).read(100).encode()
-        is_ready = text.encoding == "ascii" and content.isascii() and content.startswith(start)
-        utf8 = content if is_ready else _from_start(text).read().encode()
+        # Recoding a file that is already UTF-8 would add a tenth to the time.
+        utf8 = content.removeprefix(codecs.BOM_UTF8)
+        is_utf8 = codecs.lookup(text.encoding).name.startswith("utf-8") or (
+            text.encoding == "ascii" and content.isascii()
+        )
+        if not (is_utf8 and utf8.startswith(_from_start(text).read(100).encode())):
+            utf8 = _from_start(text).read().encode()
         if cells := split_long(utf8, delimiter):
             return cells
     check_size(source, rows=max(content.count(b"\n"), content.count(b"\r")))

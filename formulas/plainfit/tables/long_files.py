@@ -2,6 +2,7 @@
 
 import csv
 import re
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ _STRIPPED_BY_NUMPY_ALONE = b"\x00\x1c\x1d\x1e\x1f"
 def split_long(content: bytes, delimiter: str) -> tuple[LongGrid, Integers] | None:
     """The trimmed cells and each record's length, or None for text that is not RFC 4180.
 
-    `content` is UTF-8. Whatever is past a limit is also left to the careful reader, to refuse.
+    Whatever is not UTF-8, or is past a limit, is also left to the careful reader, to refuse.
     """
     lengths = _record_lengths(content, ord(delimiter))
     if lengths is None or (width := int(lengths.max())) > MAX_COLUMNS:
@@ -36,10 +37,12 @@ def split_long(content: bytes, delimiter: str) -> tuple[LongGrid, Integers] | No
     if padded:
         headings = delimiter.join(f'"{n}"' for n in range(width)).encode()
         content = b"".join([headings, b"\n", content, ending])
-    # To see whether the bytes are empty, polars would copy them.
-    frame = pl.read_csv(
-        content, separator=delimiter, has_header=padded, infer_schema=False, raise_if_empty=False
-    )
+    options: dict[str, Any] = {"separator": delimiter, "has_header": padded, "infer_schema": False}
+    try:
+        # To see whether the bytes are empty, polars would copy them.
+        frame = pl.read_csv(content, raise_if_empty=False, **options)
+    except pl.exceptions.ComputeError:  # a byte that is not UTF-8
+        return None
     if any((series.str.len_bytes() > csv.field_size_limit()).any() for series in frame):
         return None
     return LongGrid([_column(series, decimal) for series in frame]), lengths

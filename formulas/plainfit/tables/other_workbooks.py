@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.parsers import expat
 
 import python_calamine as calamine
 
 from plainfit.archive import check_unpacked, locked, refusing_damage
-from plainfit.limits import MAX_CELLS, MAX_PART_BYTES, check_size
+from plainfit.limits import MAX_CELLS, check_size
 from plainfit.tables.grid import Grid, grid_of_values
 from plainfit.tables.layout import ROWS_SEARCHED
 from plainfit.tables.numbers import is_per_cent_format
@@ -38,9 +39,7 @@ _UNSEEN = "A cell that shows 35% is read as 0.35, since formats are read only fr
 def read_other_sheet(path: Path, kind: str, options: ReadOptions) -> Grid:
     """`kind` is .xls, .xlsb or .ods, whatever the file's name says."""
     with refusing_damage(path.name, kind):
-        if kind != ".xls":
-            with zipfile.ZipFile(path) as archive:
-                check_unpacked(path.name, archive)
+        uses_per_cent = _survey(path, kind)
         try:
             grid = _read(path, kind, options.sheet)
         except calamine.PasswordError as error:
@@ -49,9 +48,7 @@ def read_other_sheet(path: Path, kind: str, options: ReadOptions) -> Grid:
             if "limit exceeded" in str(error).lower():
                 check_size(path.name, cells=MAX_CELLS + 1)
             raise
-        if _uses_per_cent(path, kind):
-            return replace(grid, hides_per_cent=True, notices=(_UNSEEN,))
-        return grid
+    return replace(grid, hides_per_cent=True, notices=(_UNSEEN,)) if uses_per_cent else grid
 
 
 def _read(path: Path, kind: str, wanted: str | None) -> Grid:
@@ -91,17 +88,40 @@ def _value(cell: Any) -> Any:
     return cell.value if isinstance(cell, calamine.CellError) else cell
 
 
-def _uses_per_cent(path: Path, kind: str) -> bool:
-    """Whether any cell's format, on any sheet, shows its number as a percentage."""
+def _survey(path: Path, kind: str) -> bool:
+    """Refuse a file past the limits. Tell whether any cell, on any sheet, shows a percentage."""
     if kind == ".xls":
         return _has_per_cent_style(path.read_bytes(), *_XLS_STYLES)
     with zipfile.ZipFile(path) as archive:
+        check_unpacked(path.name, archive)
         if kind == ".ods":
             with archive.open("content.xml") as part:
-                blocks = iter(lambda: part.read(MAX_PART_BYTES), b"")
-                return any(b'value-type="percentage"' in block for block in blocks)
+                return "percentage" in _kinds_of_value(path.name, part)
         parts = (name for name in archive.namelist() if name.endswith("styles.bin"))
         return any(_has_per_cent_style(archive.read(name), *_XLSB_STYLES) for name in parts)
+
+
+def _kinds_of_value(name: str, content: IO[bytes]) -> set[str]:
+    """calamine fills in every sheet as far as its last cell, so a stray one is refused first."""
+    kinds, row, column, width = set(), 0, 0, 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, width
+        if tag == "table:table":
+            row = width = 0
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if kind := attributes.get("office:value-type"):
+                kinds.add(kind)
+                width = max(width, column)
+                check_size(name, cells=row * width)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.ParseFile(content)
+    return kinds
 
 
 def _has_per_cent_style(content: bytes, cell_style: bytes, number_format: bytes) -> bool:
