@@ -82,7 +82,7 @@ def test_the_jacobian_agrees_with_finite_differences(exponential):
     differences = approx_fprime(
         vector.slopes, lambda slopes: -sample.miss(total(vector.with_slopes(slopes)))[0]
     )
-    jacobian = refine(terms, sample, Rules(FEATURES), 1e-9, 0).jacobian
+    jacobian = refine(terms, sample, Rules(FEATURES, standardised(FEATURES, X)), 1e-9, 0).jacobian
     assert pytest.approx(differences, abs=1e-5) == jacobian.T
 
 
@@ -113,7 +113,7 @@ def test_a_hinge_past_the_accepted_range_is_dropped(knot, terms):
     years = FEATURES[3]
     hinge = Factor(Shape.HINGE, {3: 1.0, ONE: (years.centre - knot) / years.spread})
     sample = Objective(standardised(FEATURES, X), np.ones(80), np.full(80, 80**-0.5), False)
-    fit = refine(((weight(1.0),), (weight(1.0), hinge)), sample, Rules(FEATURES), 1e-9, 0)
+    fit = refine(((weight(1.0),), (weight(1.0), hinge)), sample, Rules(FEATURES, standardised(FEATURES, X)), 1e-9, 0)
     assert len(fit.terms) == terms
 
 

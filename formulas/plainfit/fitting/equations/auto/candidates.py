@@ -1,7 +1,7 @@
 """The rows of the front: plain equations first, and long ones where those fall short."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,26 +11,18 @@ from plainfit.expression.bounds import bounds_over
 from plainfit.fitting.equation import RESULT, columns_of, on_columns
 from plainfit.fitting.equations.auto.distillation import long_equations
 from plainfit.fitting.equations.auto.features import two_levels
-from plainfit.fitting.equations.auto.targets import SURROGATE_ROWS, Targets
+from plainfit.fitting.equations.auto.short_end import plain_equations
+from plainfit.fitting.equations.auto.targets import Targets
 from plainfit.fitting.equations.auto.terms import reference_for
 from plainfit.fitting.equations.auto.trends import apparent_trend
-from plainfit.fitting.equations.held_out import resting_terms
-from plainfit.fitting.equations.plain.factors import steps_of
-from plainfit.fitting.equations.plain.objective import objective_of
-from plainfit.fitting.equations.plain.search import Goal, Search
-from plainfit.fitting.equations.plain.shapes import Inputs
-from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
 from plainfit.fitting.finishing import ranges_of, rounded
 from plainfit.fitting.front import Candidate, written_out
 from plainfit.model import Step
 from plainfit.printing.excel.formula import cell_formula
-from plainfit.progress import report
 
-_EXPANSIONS, _SEARCH_POINTS = 40, 700
-_COPY_STRICTNESS = 0.5  # the surrogate has removed the noise
-_LONG_LEAD = 1.02
+_LONG_LEAD = 1.02  # the best plain equation's error over that of a long one that is listed
 # A longer search is made while the best equation's error is this far above the surrogate's.
-_WORTH_LENGTH, _WORTH_TURNS = 1.04, 1.08
+_WORTH_LENGTH, _WORTH_TURNS = 1.05, 1.08
 _SUM = "total"
 
 
@@ -39,12 +31,12 @@ class Gathering:
     targets: Targets
     max_terms: int
     max_length: int
+    is_logarithm: bool  # the target is log10 of what was measured
 
     def candidates(self) -> list[Candidate]:
         """Over the table's own columns. Each but the references beats every shorter one."""
         targets = self.targets
-        inputs = Inputs(targets.rows.X)
-        plain = [*self._references(inputs), *self._plain(inputs)]
+        plain = self._plain()
         found = plain.copy()
         if self._falls_short(found, _WORTH_LENGTH):
             trends = [
@@ -61,47 +53,17 @@ class Gathering:
         return front
 
     def _falls_short(self, found: Sequence[Candidate], ratio: float) -> bool:
-        reachable = math.sqrt(self.targets.surrogate.error) * ratio
-        return not self.targets.is_copy or min(one.cost for one in found) > max(
-            reachable, math.sqrt(self.targets.noise) * ratio
-        )
+        """The surrogate of a large table is no measure of what can be reached."""
+        return min(one.cost for one in found) > ratio * math.sqrt(self.targets.noise)
 
-    def _references(self, inputs: Inputs) -> Iterator[Candidate]:
-        """The straight line and the power law of the rows themselves, by least squares."""
-        rows = self.targets.rows
-        goal = Goal(trends=self.targets.trends, max_terms=self.max_terms)
-        search = Search(inputs, rows, goal)
-        for terms in (inputs.line(), inputs.power_law()):
-            if (fit := search.best_pruned(terms)) and (one := self._written(fit)):
-                yield replace(one, is_reference=True)
-
-    def _plain(self, inputs: Inputs) -> list[Candidate]:
-        report("Searching for plain equations")
-        targets = self.targets
-        goal = Goal(
-            trends=targets.trends,
-            max_terms=self.max_terms,
-            noise=targets.noise,
-            strictness=_COPY_STRICTNESS if targets.is_copy else 1.0,
-        )
-        points = targets.points.sample(_SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS, 0)
-        search = Search(inputs, points, goal)
-        search.run(_EXPANSIONS, (one.terms for one in targets.surrogate.members if one.terms))
-        final, seen = objective_of(targets.final_points), objective_of(targets.surrogate.rows)
-        found = list[tuple[Candidate, bool]]()
-        for one in search.front():
-            fit = solve(one.terms, final, 6)
-            if not (fit and search.allows(fit)):
-                continue
-            basis, triangle = np.linalg.qr((term_values(fit.terms, seen) * seen.roots).T)
-            if not triangle.diagonal().all() or any(
-                fit.terms[at] for at in resting_terms(basis.T, triangle, seen.target * seen.roots)
-            ):
-                continue
-            if written := self._written(fit):
-                found.append((written, search.turns(fit)))
-        steady = [one for one, turns in found if not turns]
-        return steady + [one for one, turns in found if turns and _earns_turns(one, steady)]
+    def _plain(self) -> list[Candidate]:
+        steady, turning = list[Candidate](), list[Candidate]()
+        for own in plain_equations(self.targets, self.max_terms, is_logarithm=self.is_logarithm):
+            if one := self._judged(own.steps, own.constants):
+                (turning if own.turns else steady).append(
+                    replace(one, is_reference=own.is_reference)
+                )
+        return steady + [one for one in turning if _earns_turns(one, steady)]
 
     def _long(self, trends: Sequence[int], plain: Sequence[Candidate]) -> list[Candidate]:
         """Only those that do what no plain equation does."""
@@ -110,28 +72,22 @@ class Gathering:
         bar = min(one.cost for one in plain) / _LONG_LEAD
         return [replace(one, is_plain=False) for one in found if one.cost < bar]
 
-    def _written(self, fit: Solved) -> Candidate | None:
-        return self._judged(steps_of(fit.terms, fit.weights.tolist()), len(fit.triangle))
-
     def _judged(self, steps: tuple[Step, ...], constants: int) -> Candidate | None:
         """None if it is too long, or cannot be worked out."""
-        if (
-            self.targets.clamped
-            and not bounds_over(written_out(steps), ranges_of(self.targets.rows)).low >= 0
-        ):
-            meaning = "Never below zero, as the data hold zeros and nothing less"
-            name = _SUM if all(step.name != _SUM for step in steps) else "product"
-            steps = (
-                *steps[:-1],
-                replace(steps[-1], name=name),
-                Step(RESULT, hinge(Symbol(name)), meaning),
-            )
+        steps = self._clamped(steps) if self.targets.clamped else steps
         if self._length(steps) > self.max_length:
             steps = rounded(steps, self.targets.rows, self.targets.trends)
             if self._length(steps) > self.max_length:
                 return None
         one = self.targets.judged(steps, constants)
         return one if np.isfinite(one.cost) else None
+
+    def _clamped(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        if bounds_over(written_out(steps), ranges_of(self.targets.rows)).low >= 0:
+            return steps
+        meaning = "Never below zero, as the data hold zeros and nothing less"
+        clamp = Step(RESULT, hinge(Symbol(_SUM)), meaning)
+        return (*steps[:-1], replace(steps[-1], name=_SUM), clamp)
 
     def _length(self, steps: Sequence[Step]) -> int:
         columns = columns_of(self.targets.surrogate.rows.X)

@@ -23,7 +23,8 @@ def long_equations(
 ) -> Iterator[tuple[tuple[Step, ...], int]]:
     """The best, then ever shorter ones, each with the count of its constants."""
     frame = _frame(targets, trends)
-    rules, unit = Rules(frame.features), frame.scale**2
+    seen = standardised(frame.features, targets.surrogate.rows.X)
+    rules, unit = Rules(frame.features, seen), frame.scale**2
     goal = Goal(
         max_terms=max_terms,
         max_length=max_length,

@@ -9,8 +9,7 @@ from plainfit.expression import Node, Symbol, add, call, format_number, hinge, m
 from plainfit.fitting.constants import Constants, constant_symbol
 from plainfit.fitting.equation import RESULT
 from plainfit.fitting.equations.auto.features import ONE, Feature, Features
-from plainfit.fitting.equations.auto.refining import shaped
-from plainfit.fitting.equations.auto.terms import Factor, Shape, Term, Terms, is_linear
+from plainfit.fitting.equations.auto.terms import Factor, Shape, Term, Terms, is_linear, shaped
 from plainfit.model import Step
 
 _SUM = "total"

@@ -59,7 +59,7 @@ class AutoEquation(Regressor):
         with one_thread(), np.errstate(over="ignore", under="ignore"):
             clamped = self._never_negative and rows.y.min() == 0
             targets = Targets(rows, kept, trends, rng, clamped=bool(clamped))
-            found = Gathering(targets, self.max_terms, self.max_length).candidates()
+            found = Gathering(targets, self.max_terms, self.max_length, self._signed).candidates()
         front = Front(found, self.pick_size, trends)
         steps, is_free = front.chosen.steps, self.max_terms > 1 and self.pick_size in (None, "best")
         notes = notes_on(rows, targets.opposed, constant=is_free and front.chosen.size == 1)

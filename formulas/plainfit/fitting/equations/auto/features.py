@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from plainfit.expression import Floats, Node, call, evaluate
-from plainfit.fitting.equation import accepted_range, column_symbol, columns_of
+from plainfit.fitting.equation import column_symbol, columns_of
 
 Form = Literal["plain", "ln", "sqrt"]
 ONE = 0  # the feature that is 1 everywhere, whose slope is an offset
@@ -29,7 +29,6 @@ class Feature:
     spread: float
     trend: int
     levels: tuple[float, ...]  # the input's values if it has only two, or else empty
-    accepted: tuple[float, float]  # the standardised ends of the range that the checks accept
 
     @property
     def is_flag(self) -> bool:
@@ -63,11 +62,9 @@ def curved_form(values: Floats) -> Form:
 
 def feature_of(X: Floats, column: int, form: Form, trend: int) -> Feature:
     values = X[:, column]
-    ends = accepted_range(values.min(), values.max())
     formed = _FUNCTIONS[form]
     centre, spread = float(formed(values).mean()), float(formed(values).std())
-    low, high = ((formed(np.array(ends)) - centre) / spread).tolist()
-    return Feature(column, form, centre, spread, trend, two_levels(values), (low, high))
+    return Feature(column, form, centre, spread, trend, two_levels(values))
 
 
 def standardised(features: Features, X: Floats) -> Floats:

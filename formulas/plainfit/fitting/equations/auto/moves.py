@@ -10,7 +10,7 @@ import numpy as np
 
 from plainfit.expression import Floats
 from plainfit.fitting.equations.auto.features import ONE, two_levels
-from plainfit.fitting.equations.auto.refining import Linearised, Objective, shaped
+from plainfit.fitting.equations.auto.refining import Linearised, Objective
 from plainfit.fitting.equations.auto.terms import (
     OVERHEAD,
     Factor,
@@ -20,6 +20,7 @@ from plainfit.fitting.equations.auto.terms import (
     Terms,
     is_linear,
     line,
+    shaped,
     weight,
 )
 from plainfit.fitting.equations.mars.forward import ForwardPass

@@ -7,9 +7,7 @@ from scipy.linalg import lapack
 
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.compiling import compiled
-from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, Terms
-
-_LARGEST_EXPONENT = 60.0
+from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, Terms, shaped
 
 
 @dataclass(frozen=True)
@@ -32,20 +30,6 @@ class Objective:
         vector = SlopeVector(terms)
         residual, _ = self.miss(vector.evaluate(vector.slopes, self.features)[2])
         return float(residual @ residual)
-
-
-def shaped(shape: Shape, z: Floats) -> Floats:
-    match shape:
-        case Shape.LINE:
-            return z
-        case Shape.HINGE:
-            return np.maximum(z, 0)
-        case Shape.GROWTH:
-            return np.asarray(np.exp(z.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
-        case Shape.STEP:
-            return np.asarray(1 + np.tanh(z))
-        case Shape.BELL:
-            return np.asarray(np.exp(-np.minimum(z * z, _LARGEST_EXPONENT)))
 
 
 class SlopeVector:
@@ -102,7 +86,7 @@ class Linearised:
 def refine(terms: Terms, sample: Objective, rules: Rules, ridge: float, steps: int) -> Linearised:
     """Lower the mean square plus `ridge` times the squared slopes, keeping the rules' signs.
 
-    A term whose knot moves out of the accepted range is dropped.
+    A term that comes to rest on one or two rows is dropped.
     """
     fit = _descended(terms, sample, rules, ridge, steps)
     live = tuple(term for term in fit.terms if not rules.is_dead(term))

@@ -57,7 +57,7 @@ class Surrogate:
         self._shares, self._floor = np.ones(1), -np.inf
 
     def blend(self, members: Sequence[Member], floor: float) -> None:
-        """Average in the models that help on the rows left out (Breiman's stacking), above `floor`."""
+        """Average in the models that help on rows left out (Breiman's stacking), above `floor`."""
         X, y, weights, _ = self.rows
         self.members, self._floor = [*self.members, *members], floor
         errors = np.array([member.errors for member in self.members])

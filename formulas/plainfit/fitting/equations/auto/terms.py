@@ -9,6 +9,9 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
+from plainfit.expression import Floats
 from plainfit.fitting.equations.auto.features import ONE, Features
 
 
@@ -31,11 +34,27 @@ class Factor(NamedTuple):
 Term = tuple[Factor, ...]
 Terms = tuple[Term, ...]
 
+_LARGEST_EXPONENT = 60.0
+_ON_OTHER_ROWS = 0.15  # the least share of a term's squares that lies outside its two largest
 # Rough lengths in a cell formula, which steer the search. The printed length is what is enforced.
 _NUMBER_LENGTH = 6
 OVERHEAD = 10  # added to every move's length, so that the shortest do not always win
 _SHAPE_LENGTHS = {Shape.LINE: -3, Shape.HINGE: 1, Shape.GROWTH: 4, Shape.STEP: 11, Shape.BELL: 17}
 _FORM_LENGTHS = {"plain": 0, "ln": 4, "sqrt": 6}
+
+
+def shaped(shape: Shape, z: Floats) -> Floats:
+    match shape:
+        case Shape.LINE:
+            return z
+        case Shape.HINGE:
+            return np.maximum(z, 0)
+        case Shape.GROWTH:
+            return np.asarray(np.exp(z.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
+        case Shape.STEP:
+            return np.asarray(1 + np.tanh(z))
+        case Shape.BELL:
+            return np.asarray(np.exp(-np.minimum(z * z, _LARGEST_EXPONENT)))
 
 
 def reference_for(is_flag: bool) -> str:
@@ -66,10 +85,10 @@ def constants_in(terms: Terms) -> int:
 
 
 class Rules:
-    """What each part costs, and which signs the trends allow."""
+    """What each part costs, and what the trends and the table's standardised `rows` allow."""
 
-    def __init__(self, features: Features) -> None:
-        self.features = features
+    def __init__(self, features: Features, rows: Floats) -> None:
+        self.features, self.rows = features, rows
         self.two_valued = {number for number, feature in features.items() if feature.levels}
         self.trends = [0, *(feature.trend for feature in features.values())]
         self.monotone = any(self.trends)
@@ -96,14 +115,15 @@ class Rules:
         return [sign, *(sign * trend for trend in trends)]
 
     def is_dead(self, term: Term) -> bool:
-        """Whether one of its hinges is 0 for every input that the checks accept."""
-        return any(
-            all(slope * end + slopes[ONE] <= 0 for end in self.features[feature].accepted)
-            for shape, slopes in term
-            if shape == Shape.HINGE
-            for feature, slope in slopes.items()
-            if feature != ONE
-        )
+        """Whether it is level on the rows, or on all but one or two of them."""
+        if len(term) == 1 or is_linear(term):
+            return False
+        values = np.ones(self.rows.shape[1])
+        for shape, slopes in term[1:]:
+            values *= shaped(shape, np.array(list(slopes.values())) @ self.rows[list(slopes)])
+        values.sort()
+        squares = np.sort((values - values[len(values) // 2]) ** 2)
+        return bool(squares[:-2].sum() <= _ON_OTHER_ROWS * squares.sum())
 
     def allows(self, term: Term) -> bool:
         return self._keeps_trends(term) and not (self.two_valued and self._bends_two_values(term))

@@ -65,7 +65,7 @@ class Factor(NamedTuple):
         direction = -1 if falls != (self.power < 0) else 1
         return (1, direction * sign) if self.power == 2 else (sign, direction)
 
-    def node(self) -> Node:
+    def node(self, logarithm: str) -> Node:
         """Without the sign of its power."""
         x, k = column_symbol(self.column), Number(self.k)
         shifted = x + k if self.k else x
@@ -75,7 +75,7 @@ class Factor(NamedTuple):
             Base.REST: k - x,
             Base.ABOVE: hinge(x - k),
             Base.BELOW: hinge(k - x),
-            Base.LOG: call("ln", shifted),
+            Base.LOG: call(logarithm, shifted),
             Base.SATURATION: x / shifted,
         }.get(self.base, shifted)
         power = abs(self.power)
@@ -119,19 +119,21 @@ def directions(terms: Terms, weights: list[float], accepted: list[Interval]) -> 
     return found
 
 
-def steps_of(terms: Terms, weights: list[float]) -> tuple[Step, ...]:
-    """One step, which starts with a term that is added."""
+def steps_of(terms: Terms, weights: list[float], logarithm: str) -> tuple[Step, ...]:
+    """One step, which starts with a term that is added. `logarithm` is "ln" or "log10"."""
     ordered = sorted(zip(terms, weights, strict=True), key=lambda pair: pair[0])
     first = next((pair for pair in ordered if pair[1] > 0), ordered[0])
-    nodes = [_term_node(*pair) for pair in sorted(ordered, key=lambda pair: pair is not first)]
+    nodes = [
+        _term_node(*pair, logarithm) for pair in sorted(ordered, key=lambda pair: pair is not first)
+    ]
     meaning = "Sum of the terms" if len(terms) > 1 else "A product" if terms[0] else "The mean"
     return (Step(RESULT, add(*nodes), meaning),)
 
 
-def _term_node(term: Term, weight: float) -> Node:
+def _term_node(term: Term, weight: float, logarithm: str) -> Node:
     """The weight and the factors of positive power, over the others."""
     rates = [f.k * column_symbol(f.column) for f in term if f.base == Base.EXP]
-    above = [f.node() for f in term if f.power > 0 and f.base != Base.EXP]
-    below = [f.node() for f in term if f.power < 0]
+    above = [f.node(logarithm) for f in term if f.power > 0 and f.base != Base.EXP]
+    below = [f.node(logarithm) for f in term if f.power < 0]
     product = multiply(weight, *above, *([call("exp", add(*rates))] if rates else []))
     return product / multiply(*below) if below else product

@@ -11,7 +11,9 @@ from plainfit.fitting.equations.plain.objective import Objective
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, dot, term_values
 
-_SIMPLE_POWERS = (1, -1, 0.5, -0.5, 2, -2, 3, -3, 1.5, -1.5, 0.25, -0.25, 0.75, -0.75, 4, -4)
+_SIMPLE_POWERS = np.outer([1, 0.5, 2, 3, 1.5, 0.25, 0.75, 4], [1, -1]).ravel()
+_SIZES_SAVED = np.array([2 - power_size(power) for power in _SIMPLE_POWERS])
+_ROUNDNESS = np.where(_SIMPLE_POWERS % 0.5, 0.6, 1.0)  # the share of a constant's price saved
 
 Move = tuple[float, int, Terms]  # the loss and the size that it should change by, and the result
 
@@ -117,31 +119,49 @@ def shorter(fit: Solved) -> Iterator[Move]:
 def with_simple_powers(fit: Solved, price: float, size_price: float) -> Terms:
     """One power after another is made simple, while that adds less loss than the prices saved."""
     own = [(i, t, f) for i, (t, f, is_power) in enumerate(fit.places, len(fit.terms)) if is_power]
+    if not own:
+        return fit.terms
     terms, rows = fit.terms, [index for index, _, _ in own]
-    covariance = fit.covariance[rows][:, rows]
     powers = np.array([terms[t][f].power for _, t, f in own])
     lowest = np.array([terms[t][f].power_range[0] for _, t, f in own])
-    simple = np.array(_SIMPLE_POWERS, float)
-    savings = np.array(
-        [
-            size_price * (2 - power_size(p)) + price * (1 if p % 0.5 == 0 else 0.6)
-            for p in _SIMPLE_POWERS
-        ]
+    savings = np.where(
+        lowest[:, None] > _SIMPLE_POWERS, -np.inf, size_price * _SIZES_SAVED + price * _ROUNDNESS
     )
-    barred = np.where(simple < lowest[:, None], np.inf, 0.0)
-    for _ in own:
+    powers, simple = _made_simple(powers, fit.covariance[rows][:, rows], savings)
+    for which in simple:
+        _, t, f = own[which]
+        factor = terms[t][f]._replace(power=float(powers[which]), is_simple=True)
+        terms = _with(terms, t, (*terms[t][:f], factor, *terms[t][f + 1 :]))
+    return terms
+
+
+def decimal_weights(fit: Solved, price: float) -> Floats:
+    """The weights where log10 stands for ln. That of a lone logarithm is a power, so made simple."""
+    logarithms = np.array([sum(f.base == Base.LOG for f in term) for term in fit.terms])
+    scales, count = np.log(10) ** logarithms, len(fit.terms)
+    inverse = scales[:, None] * np.linalg.inv(fit.triangle[:count, :count])
+    is_power = (logarithms == 1) & (np.array(list(map(len, fit.terms))) == 1)
+    savings = np.where(is_power[:, None], price * _ROUNDNESS, -np.inf)
+    return _made_simple(scales * fit.weights, inverse @ inverse.T, savings)[0]
+
+
+def _made_simple(values: Floats, covariance: Floats, savings: Floats) -> tuple[Floats, list[int]]:
+    """The values, and which are now simple. `savings` is for each value and simple power."""
+    simple = list[int]()
+    for _ in values:
         variances = np.maximum(covariance.diagonal(), 1e-300)
-        costs = (powers[:, None] - simple) ** 2 / variances[:, None] - savings + barred
-        which, choice = divmod(int(costs.argmin()), len(simple))
+        costs = (values[:, None] - _SIMPLE_POWERS) ** 2 / variances[:, None] - savings
+        costs[simple] = np.inf
+        which, choice = divmod(int(costs.argmin()), len(_SIMPLE_POWERS))
         if not costs[which, choice] < 0:
             break
         shares = covariance[which] / variances[which]
-        powers = powers + shares * (simple[choice] - powers[which])
-        covariance, barred[which] = covariance - np.outer(shares, covariance[which]), np.inf
-        _, t, f = own[which]
-        factor = terms[t][f]._replace(power=float(simple[choice]), is_simple=True)
-        terms = _with(terms, t, (*terms[t][:f], factor, *terms[t][f + 1 :]))
-    return terms
+        shares[simple] = 0
+        values = values + shares * (_SIMPLE_POWERS[choice] - values[which])
+        values[which] = _SIMPLE_POWERS[choice]
+        covariance = covariance - np.outer(shares, covariance[which])
+        simple.append(which)
+    return values, simple
 
 
 def _with(terms: Terms, place: int, term: Term) -> Terms:

@@ -1,30 +1,45 @@
 """A best-first search along the front of size against loss, from a line and a power law."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from bisect import insort
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
 
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.plain.factors import KNEES, Terms, directions, form_of
-from plainfit.fitting.equations.plain.moves import Moves, shorter, with_simple_powers
+from plainfit.fitting.equations.plain.factors import (
+    KNEES,
+    Base,
+    Terms,
+    directions,
+    form_of,
+    steps_of,
+)
+from plainfit.fitting.equations.plain.moves import (
+    Moves,
+    decimal_weights,
+    shorter,
+    with_simple_powers,
+)
 from plainfit.fitting.equations.plain.objective import objective_of
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, solve
+from plainfit.model import Step
 
 _LARGEST = 64
 _EXACT = 1e-18  # of the loss of a constant
 # Prices, in the logarithm of the loss times the rows. Those of freedom follow the strictness.
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
 _TURN, _STEEP, _REPEAT, _MIXED = 8.0, 1.0, 2.0, 1.0
+_NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
 _LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
 # The most that the terms may vary, over the variance of their sum
 _CANCELLING, _CANCELLING_IN_A_LINE = 4.0, 25.0
-_NEARLY_A_LOGARITHM = 0.2  # as a power
+_NEARLY_A_LOGARITHM, _FAINT_POWER = 0.2, 0.1  # powers: alone in a term, and in a product
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,11 +52,12 @@ class Goal:
     strictness: float = 1.0  # 1 is Akaike's price for a constant
 
 
-@dataclass(eq=False)
+@dataclass(order=True)
 class Found:
-    free: Solved  # with every power fitted
-    fit: Solved  # with simple powers where the rows allow
+    size: int
     score: float
+    free: Solved = field(compare=False)  # with every power fitted
+    fit: Solved = field(compare=False)  # with simple powers where the rows allow
     is_expanded: bool = False
 
 
@@ -72,8 +88,8 @@ class Search:
     def front(self) -> list[Solved]:
         """By size, each with a better score than the last but for the price of its size."""
         front, least = [], math.inf
-        for one in sorted(self._found, key=lambda one: (one.fit.size, one.score)):
-            if (score := one.score - self.goal.strictness * _NODE * one.fit.size) < least:
+        for one in self._found:
+            if (score := one.score - self.goal.strictness * _NODE * one.size) < least:
                 front.append(one.fit)
                 least = score
         return front
@@ -98,9 +114,18 @@ class Search:
             ]
             terms = min(options)[2] if options else ()
 
-    def best_pruned(self, terms: Terms) -> Solved | None:
-        scored = map(self._simplest, self.pruned(terms))
-        return min(scored, key=lambda pair: pair[0], default=(0, None))[1]
+    def best_pruned(self, terms: Terms, wanted: Callable[[Solved], bool] = bool) -> Solved | None:
+        scored = sorted(map(self._simplest, self.pruned(terms)), key=lambda pair: pair[0])
+        return next((fit for _, fit in scored if wanted(fit)), None)
+
+    def steps(self, fit: Solved) -> tuple[Step, ...]:
+        if not self.inputs.is_logarithm:
+            return steps_of(fit.terms, fit.weights.tolist(), "ln")
+        weights = decimal_weights(fit, _CONSTANT * self.goal.strictness * self._unit(fit))
+        keeps_signs = (weights * fit.weights > 0)[[bool(term) for term in fit.terms]].all()
+        return steps_of(
+            fit.terms, (weights if keeps_signs else decimal_weights(fit, 0)).tolist(), "log10"
+        )
 
     def _simplest(self, free: Solved) -> tuple[float, Solved]:
         """With simple powers if that scores better, and the score."""
@@ -129,11 +154,11 @@ class Search:
         best = min(self._found, key=lambda one: one.score)
         # Nothing longer is needed once even a perfect fit would not pay for one more constant.
         settled = best.fit.loss < self._exact + self.goal.noise / self._evidence
-        for one in sorted(self._found, key=lambda one: (one.fit.size, one.score)):
+        for one in self._found:
             lane = len(one.fit.terms) == 1
             least[lane] = min(least[lane], one.score)
             own = one.score - least[lane] + _BEHIND * min(one.score - best.score, self._evidence)
-            if own < regret and not (one.is_expanded or (settled and one.fit.size > best.fit.size)):
+            if own < regret and not (one.is_expanded or (settled and one.size > best.size)):
                 chosen, regret = one, own
         return chosen if regret < 10 + 0.1 * self._evidence else None
 
@@ -160,7 +185,7 @@ class Search:
     def _consider(self, free: Solved) -> None:
         score, fit = self._simplest(free)
         if score < math.inf and not self._cancels(fit, _CANCELLING):
-            self._found.append(Found(free, fit, score))
+            insort(self._found, Found(fit.size, score, free, fit))
 
     def _score(self, fit: Solved) -> float:
         """Infinite for an equation that is not allowed."""
@@ -175,14 +200,21 @@ class Search:
             + _KNEE * sum(factor.base in KNEES for factor in factors)
             + _NODE * fit.size
         )
-        oddness = (
-            _TURN * list(ways.values()).count(0)
-            + _STEEP * sum(max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors)
-            + _REPEAT * (len(factors) - len(ways))
-            + _MIXED * sum(len(term) > 1 for term in terms) * (len(terms) > 1)
-        )
         misfit = self._evidence * math.log(self._unit(fit))
-        return misfit + self.goal.strictness * freedom + oddness
+        return misfit + self.goal.strictness * freedom + self._oddness(terms, ways)
+
+    def _oddness(self, terms: Terms, ways: dict[int, int]) -> float:
+        """The price of what an engineer would not expect to read."""
+        factors = [factor for term in terms for factor in term]
+        price = _TURN * list(ways.values()).count(0) + _REPEAT * (len(factors) - len(ways))
+        price += _STEEP * sum(max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors)
+        if len(terms) > 1 or self.inputs.is_logarithm:
+            price += _MIXED * sum(len(term) > 1 for term in terms)
+            price += _FAINT * sum(abs(factor.power) < _FAINT_POWER for factor in factors)
+        if self.inputs.is_logarithm:  # so all of it stands in an exponent
+            price += _NOT_A_POWER * sum(factor.base != Base.LOG for factor in factors)
+            price += _IN_AN_EXPONENT * sum(len(term) - 1 for term in terms if term)
+        return price
 
     def _cancels(self, fit: Solved, most: float) -> bool:
         """Whether its terms largely undo one another, or a power near 0 imitates a logarithm."""

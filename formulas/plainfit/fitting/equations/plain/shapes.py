@@ -23,8 +23,10 @@ class Shapes(NamedTuple):
 
 
 class Inputs:
-    def __init__(self, X: Floats) -> None:
-        self.rows = len(X)
+    """Of a target that `is_logarithm`, a power law is a sum of logarithms."""
+
+    def __init__(self, X: Floats, is_logarithm: bool = False) -> None:
+        self.rows, self.is_logarithm = len(X), is_logarithm
         self.accepted = [accepted_range(float(x.min()), float(x.max())) for x in X.T]
         self.shapes = [_shapes(column, x, self.accepted[column]) for column, x in enumerate(X.T)]
 
@@ -32,14 +34,17 @@ class Inputs:
         return ((), *((Factor(column, Base.INPUT),) for column in range(len(self.shapes))))
 
     def power_law(self) -> Terms:
-        return (tuple(s.in_product for s in self.shapes if s.in_product.base == Base.INPUT),)
+        powers = tuple(s.in_product for s in self.shapes if s.in_product.base == Base.INPUT)
+        logarithms = ((Factor(power.column, Base.LOG),) for power in powers)
+        return ((), *logarithms) if self.is_logarithm else (powers,)
 
     def classic_forms(self) -> list[Terms]:
         """A straight line, a sum of logarithms and a product, each of every input."""
         bases = [Base.LOG if 0 < 2 * low < high else Base.INPUT for low, high in self.accepted]
         logarithms = ((), *((Factor(column, base),) for column, base in enumerate(bases)))
         product = (tuple(shapes.in_product for shapes in self.shapes),)
-        return list(dict.fromkeys((self.line(), logarithms, product)))
+        last = self.power_law() if self.is_logarithm else product
+        return list(dict.fromkeys((self.line(), logarithms, last)))
 
 
 def _shapes(column: int, x: Floats, accepted: Interval) -> Shapes:
@@ -64,7 +69,7 @@ def _shapes(column: int, x: Floats, accepted: Interval) -> Shapes:
         alone.append(line)
         joining.append(line)
     shifted = shift._replace(base=Base.LOG, k=span / 10 - low)
-    alone.append(Factor(column, Base.LOG) if low > 0 else shifted)
+    alone += [Factor(column, Base.LOG), shifted] if low > 0 else [shifted]
     for hinges in (knees := _knees(column, x, levels)):
         alone += hinges
         cap = power._replace(base=Base.CAP, k=hinges[0].k, k_range=hinges[0].k_range)

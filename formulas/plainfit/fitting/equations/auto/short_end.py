@@ -1,0 +1,56 @@
+"""The short end of the front: plain equations, each as its steps and the count of its constants."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from plainfit.fitting.equations.auto.targets import SURROGATE_ROWS, Targets
+from plainfit.fitting.equations.held_out import resting_terms
+from plainfit.fitting.equations.plain.objective import Objective, objective_of
+from plainfit.fitting.equations.plain.search import Goal, Search
+from plainfit.fitting.equations.plain.shapes import Inputs
+from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
+from plainfit.model import Step
+from plainfit.progress import report
+
+_EXPANSIONS, _SEARCH_POINTS = 40, 700
+_COPY_STRICTNESS = 0.5  # the surrogate has removed the noise
+
+
+class Plain(NamedTuple):
+    steps: tuple[Step, ...]
+    constants: int
+    turns: bool = False
+    is_reference: bool = False
+
+
+def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> Iterator[Plain]:
+    """The line and the power law of the rows themselves, and then copies of the surrogate."""
+    report("Searching for plain equations")
+    inputs, seen = Inputs(targets.rows.X, is_logarithm), objective_of(targets.surrogate.rows)
+    search = Search(inputs, targets.rows, Goal(trends=targets.trends, max_terms=max_terms))
+    for terms in (inputs.line(), inputs.power_law()):
+        if fit := search.best_pruned(terms, lambda fit: not _rests(fit, seen)):
+            yield Plain(search.steps(fit), len(fit.triangle), is_reference=True)
+    goal = Goal(
+        trends=targets.trends,
+        max_terms=max_terms,
+        noise=targets.noise,
+        strictness=_COPY_STRICTNESS if targets.is_copy else 1.0,
+    )
+    points = targets.points.sample(_SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS, 0)
+    search, final = Search(inputs, points, goal), objective_of(targets.final_points)
+    search.run(_EXPANSIONS, (one.terms for one in targets.surrogate.members if one.terms))
+    for one in search.front():
+        fit = solve(one.terms, final, 6)
+        if fit and search.allows(fit) and not _rests(fit, seen):
+            yield Plain(search.steps(fit), len(fit.triangle), search.turns(fit))
+
+
+def _rests(fit: Solved, rows: Objective) -> bool:
+    """Whether any term but the constant rests on one or two of the table's rows."""
+    basis, triangle = np.linalg.qr((term_values(fit.terms, rows) * rows.roots).T)
+    if not triangle.diagonal().all():
+        return True
+    return any(fit.terms[at] for at in resting_terms(basis.T, triangle, rows.target * rows.roots))
