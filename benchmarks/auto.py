@@ -1,10 +1,11 @@
 """AutoEquation's accuracy, size and speed: python benchmarks/auto.py [PART...]
 
-The parts are suite, untuned, noise and speed. The default is all of them.
+The parts are sites, suite, untuned, noise and speed. The default is all of them.
 """
 
 import suite  # isort: skip
 
+import re
 import sys
 from functools import partial
 
@@ -14,45 +15,78 @@ from sklearn.datasets import make_friedman1
 import untuned
 from earth import race_earth, run_earth
 from plainfit import AutoEquation
-from plainfit.expression import substitute
-from plainfit.printing.excel.formula import cell_formula
+from plainfit.expression import to_text
+from plainfit.fitting.equation import result_of
+from plainfit.fitting.front import written_out
+
+PICKS = (None, 30, "best")
+# These played no part in the design.
+SET_ASIDE = (
+    "bentonite_swelling_pressure",
+    "compaction_max_density",
+    "pier_scour_field",
+    "sand_permeability",
+)
 
 
-def characters(regressor):
-    known = {}
-    for step in regressor.equation_.steps:
-        known[step.name] = substitute(step.expression, known)
-    cells = {f"x{column}": "$B$12" for column in range(regressor.n_features_in_)}
-    return 1 + len(cell_formula(known["y"], cells))
+def held_out(X, y, groups=None):
+    """The pooled RMSE of each pick. An undefined prediction counts as the mean."""
+    folds, predicted = suite.fold_numbers(len(y), groups), np.empty((len(PICKS), len(y)))
+    for held in (folds == fold for fold in np.unique(folds)):
+        fitted = AutoEquation().fit(
+            X[~held], y[~held], groups=None if groups is None else groups[~held]
+        )
+        for own, pick in zip(predicted, PICKS, strict=True):
+            values = result_of(fitted.equation_.choices.pick(pick).steps, X[held])
+            own[held] = np.where(np.isfinite(values), values, y[~held].mean())
+    return np.sqrt(np.mean((predicted - y) ** 2, axis=1))
 
 
-def accuracy(tables, earth_rmse):
-    print(
-        "\n| table | rows | RMSE over earth's | characters, most of five fits |\n|---|---|---|---|"
-    )
-    ratios, fitted = [], []
+def accuracy(tables, peer, peer_rmse):
+    """Sizes and shapes are those of the default fit to every row."""
+    print(f"\n| RMSE over {peer}'s | default | size 30 | best | default's size | bell or step |")
+    print("|---|---|---|---|---|---|")
+    results = {}
+    for name, (X, y, *groups) in tables.items():
+        chosen = AutoEquation().fit(X, y, None, *groups).equation_.choices.chosen
+        ornate = bool(re.search(r"tanh|exp\(-\(", to_text(written_out(chosen.steps))))
+        results[name] = held_out(X, y, *groups) / peer_rmse(name, X, y), chosen.size, ornate
+        summarise(name, [results[name]])
+    summarise("all", results.values())
+    return results
 
-    def make():
-        fitted.append(AutoEquation())
-        return fitted[-1]
 
-    for name, (X, y) in tables.items():
-        ratios.append(suite.pooled_rmse(make, X, y) / earth_rmse(name, X, y))
-        print(f"| {name} | {len(y):,} | {ratios[-1]:.2f} | {max(map(characters, fitted[-5:])):,} |")
-    print(f"| geometric mean | | {suite.geometric_mean(ratios):.3f} | |", flush=True)
+def summarise(name, results):
+    ratios, sizes, ornate = zip(*results, strict=True)
+    means = " | ".join(f"{suite.geometric_mean(own):.3f}" for own in np.transpose(ratios))
+    print(f"| {name} | {means} | {np.median(sizes):g} | {sum(ornate)} |", flush=True)
+
+
+def on_sites():
+    peers = suite.peer_errors("sites")
+    results = accuracy(suite.site_tables(), "the forest", lambda name, X, y: peers[name]["forest"])
+    summarise("those that guided the design", [r for n, r in results.items() if n not in SET_ASIDE])
+    summarise("those set aside", [results[name] for name in SET_ASIDE])
+    X, y, earthquakes = suite.site_tables()["lateral_spread"]
+    predicted = np.empty(len(y))
+    for held in (earthquakes == own for own in np.unique(earthquakes)):
+        fitted = AutoEquation().fit(X[~held], y[~held], groups=earthquakes[~held])
+        predicted[held] = fitted.predict(X[held])
+    score = 1 - np.mean((predicted - y) ** 2) / y.var()
+    print(f"\nLateral spread, leaving out each earthquake: R² {score:.2f}")
 
 
 def on_suite():
     peers = suite.peer_errors()
-    accuracy(suite.suite_tables(), lambda name, X, y: peers[name]["earth"])
+    accuracy(suite.suite_tables(), "earth", lambda name, X, y: peers[name]["earth"])
 
 
 def on_untuned():
     def earth_rmse(name, X, y):
         return np.sqrt(np.mean((run_earth(X, y, suite.fold_numbers(len(y)))[1] - y) ** 2))
 
-    accuracy(untuned.real_tables(), earth_rmse)
-    accuracy(untuned.synthetic_tables(), earth_rmse)
+    accuracy(untuned.real_tables(), "earth", earth_rmse)
+    accuracy(untuned.synthetic_tables(), "earth", earth_rmse)
 
 
 def on_noise():
@@ -100,6 +134,7 @@ def speed():
 
 
 PARTS = {
+    "sites": on_sites,
     "suite": on_suite,
     "untuned": on_untuned,
     "noise": on_noise,

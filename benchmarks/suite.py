@@ -26,13 +26,32 @@ def suite_tables():
     return {name: (table[:, :-1].copy(), table[:, -1].copy()) for name, table in tables.items()}
 
 
-def peer_errors():
-    """Pooled five-fold RMSE, by table and then by peer."""
-    with (SHARED / "reference" / "suite_rmse.csv").open() as file:
+def site_tables():
+    """Each table's inputs, target and groups, which are numbered by first appearance."""
+    tables = {}
+    for path in sorted((SHARED / "data" / "sites").glob("*.csv")):
+        with path.open(encoding="utf-8") as file:
+            headings, *rows = csv.reader(file)
+        grouped, numbers = headings[0] == "group", {}
+        groups = [numbers.setdefault(row[0], len(numbers)) for row in rows]
+        table = np.array([row[grouped:] for row in rows], float)
+        tables[path.stem] = (
+            table[:, :-1].copy(),
+            table[:, -1].copy(),
+            np.array(groups) if grouped else None,
+        )
+    return tables
+
+
+def peer_errors(tables="suite"):
+    """Pooled RMSE, by table and then by peer."""
+    with (SHARED / "reference" / f"{tables}_rmse.csv").open() as file:
         return {r.pop("table"): {k: float(v) for k, v in r.items()} for r in csv.DictReader(file)}
 
 
-def fold_numbers(rows):
+def fold_numbers(rows, groups=None):
+    if groups is not None:
+        return (np.random.RandomState(0).permutation(groups.max() + 1) % 10)[groups]
     return np.random.RandomState(0).permutation(rows) % 5
 
 

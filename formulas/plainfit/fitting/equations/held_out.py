@@ -49,7 +49,8 @@ def resting_terms(basis: Floats, triangle: Floats, target: Floats) -> list[int]:
     for term, own in enumerate(inverse):
         pulls = (own / abs(own).max()) ** 2
         few = pulls.argpartition(-2)[-2:]
-        if (share := pulls[few].sum() / pulls.sum()) > max(_MOSTLY, 6 / len(target)):
+        share, leverage = pulls[few].sum() / pulls.sum(), (basis[:, few] ** 2).sum(axis=0).max()
+        if share > max(_MOSTLY, 6 / len(target)) or leverage > _WHOLLY:
             spare = (1 + 1e-12) * np.eye(2) - basis[:, few].T @ basis[:, few]
             shift = own[few] @ np.linalg.solve(spare, residuals[few])
             is_exact = residuals @ residuals < 1e-12 * (target @ target)

@@ -113,7 +113,13 @@ def test_a_hinge_past_the_accepted_range_is_dropped(knot, terms):
     years = FEATURES[3]
     hinge = Factor(Shape.HINGE, {3: 1.0, ONE: (years.centre - knot) / years.spread})
     sample = Objective(standardised(FEATURES, X), np.ones(80), np.full(80, 80**-0.5), False)
-    fit = refine(((weight(1.0),), (weight(1.0), hinge)), sample, Rules(FEATURES, standardised(FEATURES, X)), 1e-9, 0)
+    fit = refine(
+        ((weight(1.0),), (weight(1.0), hinge)),
+        sample,
+        Rules(FEATURES, standardised(FEATURES, X)),
+        1e-9,
+        0,
+    )
     assert len(fit.terms) == terms
 
 

@@ -56,7 +56,7 @@ class AutoEquation(Regressor):
             mean = Number(rows.y[0] + np.average(rows.y - rows.y[0], weights=rows.weights))
             self._found = Equation(method=_METHOD, steps=(Step(RESULT, mean, "The mean"),))
             return
-        with one_thread(), np.errstate(over="ignore", under="ignore"):
+        with one_thread(), np.errstate(all="ignore"):
             clamped = self._never_negative and rows.y.min() == 0
             targets = Targets(rows, kept, trends, rng, clamped=bool(clamped))
             found = Gathering(targets, self.max_terms, self.max_length, self._signed).candidates()

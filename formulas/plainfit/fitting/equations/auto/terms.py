@@ -35,7 +35,7 @@ Term = tuple[Factor, ...]
 Terms = tuple[Term, ...]
 
 _LARGEST_EXPONENT = 60.0
-_ON_OTHER_ROWS = 0.15  # the least share of a term's squares that lies outside its two largest
+_ON_OTHER_ROWS = 0.25  # the least share of a term's squares that lies outside its two largest
 # Rough lengths in a cell formula, which steer the search. The printed length is what is enforced.
 _NUMBER_LENGTH = 6
 OVERHEAD = 10  # added to every move's length, so that the shortest do not always win

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import orth
 
 from plainfit.errors import EquationError
-from plainfit.expression import Floats, Number, Symbol, add, evaluate, size
+from plainfit.expression import Floats, Number, Symbol, add, evaluate, size, symbols_in
 from plainfit.expression.bounds import bounds_over
+from plainfit.fitting.constants import Constants, constant_symbol
 from plainfit.fitting.equation import RESULT, columns_of
 from plainfit.fitting.equations.genetic.genes import Genes
 from plainfit.fitting.equations.genetic.pool import CONSTANTS, INSTABILITY
@@ -79,7 +81,7 @@ def _fitted(draft: _Draft, sample: SearchRows, prices: Prices) -> Candidate | No
     columns = [evaluate(gene, columns_of(sample.X)) for gene in genes]
     if not all(np.isfinite(column).all() and np.ptp(column) for column in columns):
         return None
-    weights, basis = _least_squares(columns, sample, draft.has_intercept)
+    weights = _least_squares(columns, sample, draft.has_intercept)
     if not (np.abs(weights) < 1e300).all():
         return None
     residuals = sample.y - weights @ columns
@@ -91,7 +93,23 @@ def _fitted(draft: _Draft, sample: SearchRows, prices: Prices) -> Candidate | No
     length = float(size(add(*constant, *map(weighted, weights.tolist(), genes))))
     charge = cost_of(1.0, length, draft.constants, draft.instability, prices)
     charge -= cost_of(1.0, 1.0, 1.0, 0.0, prices)
-    return _judged(tuple(steps), basis, residuals, sample, charge)
+    return _judged(tuple(steps), _basis(steps, columns, sample), residuals, sample, charge)
+
+
+def _basis(steps: list[Step], columns: list[Floats], sample: SearchRows) -> Floats:
+    """Spans the derivatives by every constant: one inside a gene can follow a far row too."""
+    constants, changes = Constants.of(steps[:-1]), []
+    values = columns_of(sample.X) | {
+        constant_symbol(n).name: c for n, c in enumerate(constants.values)
+    }
+    for step, column in zip(constants.steps, columns, strict=True):
+        for name in (name for name in symbols_in(step.expression) if name.startswith("c")):
+            changes.append(
+                evaluate(step.expression, values | {name: values[name] * (1 + 1e-6)}) - column
+            )
+    design = np.nan_to_num([np.ones(len(sample.y)), *columns, *changes]) * np.sqrt(sample.weights)
+    design /= abs(design).max(axis=1, keepdims=True) + 1e-300
+    return np.asarray(orth(design.T, rcond=1e-6).T)
 
 
 def _judged(
@@ -120,10 +138,8 @@ def _typical_error(errors: Floats, fitted: Floats, sample: SearchRows) -> float:
     return min(plain, typical * relative) if relative < _PROPORTIONAL_UP_TO else plain
 
 
-def _least_squares(
-    columns: list[Floats], sample: SearchRows, centre: bool
-) -> tuple[Floats, Floats]:
-    """The weights, and an orthonormal basis. They are NaN if a gene rests on a few rows."""
+def _least_squares(columns: list[Floats], sample: SearchRows, centre: bool) -> Floats:
+    """The weights, which are NaN if a gene rests on a few rows."""
     root_weights = np.sqrt(sample.weights)
     *centred, target = (c - sample.mean(c) if centre else c for c in (*columns, sample.y))
     scales = np.array([sample.root_mean_square(column) for column in centred])
@@ -132,9 +148,9 @@ def _least_squares(
     target = target * root_weights / sample.deviation
     singular = len(target) < len(design) or abs(triangle.diagonal()).min() < 1e-12
     if singular or max(resting_terms(basis.T, triangle, target), default=-1) >= centre:
-        return np.full(len(columns), np.nan), basis.T
+        return np.full(len(columns), np.nan)
     with np.errstate(all="ignore"):
         weights = (
             np.linalg.solve(triangle, target @ basis)[int(centre) :] * sample.deviation / scales
         )
-    return weights, basis.T
+    return np.asarray(weights)

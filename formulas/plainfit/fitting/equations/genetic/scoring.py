@@ -44,9 +44,7 @@ class Prices(NamedTuple):
     def for_the_pick(cls, rows: float) -> "Prices":
         """The best of many equations looks better than it is, so the pick pays more."""
         usual = cls.of(rows, 0.0)
-        return usual._replace(
-            node=0.5 / rows, constant=1.5 * usual.constant, instability=3 * usual.instability
-        )
+        return usual._replace(node=0.5 / rows, instability=3 * usual.instability)
 
 
 @compiled

@@ -35,7 +35,10 @@ class Pruned:
             self._basis, loadings = basis.T, self._target @ basis
             rss = float(np.sum((self._target - basis @ loadings) ** 2))
             self.subsets = prune(self._triangle, loadings, rss, len(rows.y), penalty)
-            if not (faults := self._examined(self.subsets.best)[0]):
+            best = self.subsets.best
+            # Among many terms, one that bends to a far row can hide behind others that undo it.
+            early = (self._resting(index) for index in (best, *range(1, min(best, _EVERY_SIZE))))
+            if not (faults := self._against(best) or next(filter(None, early), None)):
                 break
             del self.terms[faults[-1]]
 
@@ -47,8 +50,11 @@ class Pruned:
             knots = gcv(1, index + 1, count, self.penalty) / gcv(1, index + 1, count, 0)
             is_best = index == self.subsets.best
             wanted = (index < _EVERY_SIZE or index >= _GROWTH * last) and knots < math.inf
-            faults, errors = self._examined(index) if wanted or is_best else ([index], self._target)
-            if not faults:
+            if (wanted or is_best) and not (self._against(index) or self._resting(index)):
+                basis = self._factorised(index)[1]
+                errors = left_out(
+                    basis, self._target - basis @ self._target @ basis, self.rows.groups
+                )
                 square = errors @ errors * knots if index and rss > 10 * EXACT else errors @ errors
                 rmse, cost = self.spread * np.sqrt(np.array([rss, square + 100 * EXACT]) / count)
                 scatter = scatter_of(errors, self.rows.groups)
@@ -63,16 +69,20 @@ class Pruned:
                 values *= np.maximum(side * distance, 0) if side else distance
         return design
 
-    def _examined(self, index: int) -> tuple[list[int], Floats]:
-        """The terms of a subset that may not stay, and its weighted errors on rows left out."""
-        weights = self.subsets.coefficients[index]
-        kept = [0, *(np.flatnonzero(weights[1:]) + 1).tolist()]
+    def _factorised(self, index: int) -> tuple[list[int], Floats, Floats]:
+        """A subset's terms, and the QR factors of their weighted values."""
+        kept = [0, *(np.flatnonzero(self.subsets.coefficients[index, 1:]) + 1).tolist()]
         turn, triangle = np.linalg.qr(self._triangle[:, kept])
-        basis = turn.T @ self._basis
-        residuals = self._target - (basis @ self._target) @ basis
-        resting = [kept[at] for at in resting_terms(basis, triangle, self._target) if at]
-        against = [at for at in kept if -np.sign(weights[at]) in self._needed_signs(self.terms[at])]
-        return resting + against, left_out(basis, residuals, self.rows.groups)
+        return kept, turn.T @ self._basis, triangle
+
+    def _resting(self, index: int) -> list[int]:
+        kept, basis, triangle = self._factorised(index)
+        return [kept[at] for at in resting_terms(basis, triangle, self._target) if at]
+
+    def _against(self, index: int) -> list[int]:
+        """The terms of a subset whose weights break a trend."""
+        signs = np.sign(self.subsets.coefficients[index])
+        return [at for at, term in enumerate(self.terms) if -signs[at] in self._needed_signs(term)]
 
     def _needed_signs(self, term: Term) -> set[int]:
         return {self.trends[column] * (side or 1) for column, _, side in term} - {0}

@@ -26,7 +26,7 @@ class Base(IntEnum):
     SATURATION = 8  # x/(x + k)
 
 
-_SIZES = (1, 4, 3, 3, 3, 5, 5, 2, 5)
+_SIZES = (1, 4, 3, 3, 4, 5, 6, 2, 5)
 _POWER_SIZES = {1.0: 0, 0.5: 1}
 KNEES = (Base.CAP, Base.ABOVE, Base.BELOW)
 
@@ -123,9 +123,8 @@ def steps_of(terms: Terms, weights: list[float], logarithm: str) -> tuple[Step, 
     """One step, which starts with a term that is added. `logarithm` is "ln" or "log10"."""
     ordered = sorted(zip(terms, weights, strict=True), key=lambda pair: pair[0])
     first = next((pair for pair in ordered if pair[1] > 0), ordered[0])
-    nodes = [
-        _term_node(*pair, logarithm) for pair in sorted(ordered, key=lambda pair: pair is not first)
-    ]
+    ordered.sort(key=lambda pair: (pair is not first, not pair[0]))  # else the constant comes last
+    nodes = [_term_node(*pair, logarithm) for pair in ordered]
     meaning = "Sum of the terms" if len(terms) > 1 else "A product" if terms[0] else "The mean"
     return (Step(RESULT, add(*nodes), meaning),)
 

@@ -1,0 +1,76 @@
+"""The plain equations: their algebra, and the laws that they give back."""
+
+import re
+
+import numpy as np
+import pytest
+
+from plainfit import AutoEquation
+from plainfit.expression import size
+from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equation import result_of
+from plainfit.fitting.equations.plain.factors import directions, size_of, steps_of
+from plainfit.fitting.equations.plain.objective import objective_of
+from plainfit.fitting.equations.plain.shapes import Inputs
+from plainfit.fitting.equations.plain.solving import term_values
+
+RANDOM = np.random.default_rng(0)
+X, NOISE = RANDOM.uniform(1, 9, (90, 3)), RANDOM.normal(size=90)
+
+
+def chosen(fitted):
+    return next(point.equation for point in fitted.equation_.front if point.chosen)
+
+
+def form(equation):
+    return re.sub(r"(?<![\w^.])\d[\d.]*(e-?\d+)?", "#", equation)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_what_is_printed_has_the_values_size_and_directions_that_were_searched(seed):
+    random, table = np.random.default_rng(seed), X - [0, X[:, 1].min(), 4]
+    inputs = Inputs(table)
+    options = [shapes.alone + shapes.joining for shapes in inputs.shapes]
+    terms = tuple(
+        tuple(options[c][random.integers(len(options[c]))] for c in random.permutation(3)[:count])
+        for count in (0, 1, 2)
+    )
+    terms = tuple(tuple(f._replace(k=f.k or 0.1) if f.fits_k else f for f in t) for t in terms)
+    weights = random.normal(size=3)
+    steps = steps_of(terms, weights.tolist(), "ln")
+    searched = weights @ term_values(terms, objective_of(Rows(table, NOISE, np.ones(90))))
+    assert result_of(steps, table) == pytest.approx(searched)
+    assert size(steps[0].expression) == size_of(terms)
+    for column, way in directions(terms, weights.tolist(), inputs.accepted).items():
+        moved = table + 0.01 * np.eye(3)[column]
+        assert ((result_of(steps, moved) - searched) * way > -1e-9).all()
+
+
+def test_a_noisy_power_law_gets_simple_exponents():
+    y = 3 * X[:, 0] ** 2 * np.sqrt(X[:, 1]) / X[:, 2] * np.exp(NOISE / 30)
+    assert form(chosen(AutoEquation().fit(X, y))) == "#*x_1^2*sqrt(x_2)/x_3"
+    logged = chosen(AutoEquation().fit(X, np.log10(y), signed=True))
+    assert " 2*log10(x_1) + " in f" {logged}"
+    assert " - log10(x_3)" in logged
+
+
+def test_a_saturating_ratio_is_found():
+    y = 20 * X[:, 1] * X[:, 0] / (X[:, 0] + 2)
+    assert AutoEquation().fit(X, y).predict([[98, 1, 1]]) == pytest.approx(19.6)
+
+
+def test_the_line_and_the_power_law_are_listed_though_beaten():
+    y = 1 + 5 * np.maximum(X[:, 0] - 5, 0) + X[:, 1] + NOISE / 10
+    fitted = AutoEquation().fit(X[:, :2], y)
+    forms = [form(point.equation).replace("-", "+").lstrip("+") for point in fitted.equation_.front]
+    assert "max" in chosen(fitted)
+    assert any(sorted(own.split(" + ")) == ["#", "#*x_1", "#*x_2"] for own in forms)
+    assert any(
+        re.fullmatch(r"#\*x_1(\^[\d.]+)?\*(x_2(\^[\d.]+)?|sqrt\(x_2\))", own) for own in forms
+    )
+
+
+def test_a_turn_is_reported_with_its_place_and_a_steady_input_is_not():
+    y = 30 - (X[:, 0] - 6) ** 2 + X[:, 1] + NOISE / 5
+    (note,) = AutoEquation().fit(X, y).equation_.notes
+    assert float(re.fullmatch(r".* peaks near x0 = (.*)\.", note)[1]) == pytest.approx(6, abs=0.2)
