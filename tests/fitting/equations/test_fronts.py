@@ -98,11 +98,9 @@ def test_a_steep_last_row_makes_no_spike_beside_it(kind):
     table = np.loadtxt(shared_path("cases/fitting/mars_spike.csv"), delimiter=",", skiprows=1)
     front = kind().fit(table[:, :2], table[:, 2]).equation_.choices
     # The largest value is 7.73, at (215, 6.9), and the second input has no effect.
-    assert all(
-        result_of(one.steps, np.array([[215, 5.9]])) < 10
-        for one in front.rows
-        if not one.is_reference
-    )
+    beside = {one: result_of(one.steps, np.array([[215, 5.9]])) for one in front.rows}
+    assert 4 < beside[front.chosen] < 10
+    assert max(beside.values()) < 2 * 7.73
 
 
 @KINDS

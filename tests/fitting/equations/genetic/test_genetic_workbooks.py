@@ -39,15 +39,16 @@ def test_the_front_is_a_sheet_with_a_chart(tmp_path):
     sheet = openpyxl.load_workbook(path)["Trade-off"]
     rows = [row for row in sheet.iter_rows(values_only=True) if isinstance(row[0], int)]
     front = model.provenance.front
-    assert [(row[1], row[3] == "Chosen", row[4]) for row in rows] == [
+    assert [(row[1], row[4] == "Chosen", row[5]) for row in rows] == [
         (point.size, point.chosen, point.equation) for point in front
     ]
-    assert [row[2] for row in rows] == pytest.approx([point.rmse for point in front])
-    line, chosen = (series.yVal.numRef.f for series in sheet._charts[0].series)
-    assert [cell.value for (cell,) in sheet[line.split("!")[1].replace("$", "")]] == [
-        row[2] for row in rows
-    ]
-    assert sheet[chosen.split("!")[1].replace("$", "")].offset(0, 1).value == "Chosen"
+    assert [row[3] for row in rows] == pytest.approx([point.rmse for point in front])
+    *lines, chosen = (
+        sheet[series.yVal.numRef.f.split("!")[1].replace("$", "")]
+        for series in sheet._charts[0].series
+    )
+    assert [row[3] for row in rows] in [[cell.value for (cell,) in line] for line in lines]
+    assert sheet.cell(chosen.row, 5).value == "Chosen"
 
 
 def test_a_gplearn_cell_equals_its_predict_where_an_operator_is_protected(tmp_path):

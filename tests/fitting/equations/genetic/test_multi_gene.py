@@ -37,7 +37,8 @@ def test_scikit_learns_checks(estimator, check):
 def test_an_exact_law_is_recovered_as_written(law):
     inputs = np.random.default_rng(0).uniform(1, 5, (60, 3))
     y = evaluate(parse(law), {f"x{i}": column for i, column in enumerate(inputs.T)})
-    assert chosen(MultiGeneGP(random_state=0).fit(inputs, y)).equation == law
+    named = law.replace("x0", "x_1").replace("x1", "x_2").replace("x2", "x_3")
+    assert chosen(MultiGeneGP(random_state=0).fit(inputs, y)).equation == named
 
 
 @pytest.mark.parametrize("proportional", [False, True])
@@ -81,7 +82,7 @@ def test_the_front_is_true_and_any_row_can_be_picked():
     assert all(a.size < b.size and a.rmse > b.rmse for a, b in itertools.pairwise(front))
     for row in front:
         node = parse(row.equation)
-        values = evaluate(node, {f"x{i}": column for i, column in enumerate(X.T)})
+        values = evaluate(node, {f"x_{i}": column for i, column in enumerate(X.T, 1)})
         assert (size(node), np.sqrt(np.mean((values - Y) ** 2))) == pytest.approx(
             (row.size, row.rmse)
         )

@@ -16,6 +16,7 @@ from plainfit.fitting.equations.mars.pruning import EXACT, gcv, prune
 from plainfit.fitting.front import Candidate
 from plainfit.model import Step
 
+_UNDONE = 6.0  # a term's variance over the target's
 _EVERY_SIZE, _GROWTH = 8, 1.25  # past so many terms, each row has this many times those of the last
 
 
@@ -37,7 +38,7 @@ class Pruned:
             self.subsets = prune(self._triangle, loadings, rss, len(rows.y), penalty)
             best = self.subsets.best
             # Among many terms, one that bends to a far row can hide behind others that undo it.
-            early = (self._resting(index) for index in (best, *range(1, min(best, _EVERY_SIZE))))
+            early = (self._unsound(index) for index in (best, *range(1, min(best, _EVERY_SIZE))))
             if not (faults := self._against(best) or next(filter(None, early), None)):
                 break
             del self.terms[faults[-1]]
@@ -50,7 +51,7 @@ class Pruned:
             knots = gcv(1, index + 1, count, self.penalty) / gcv(1, index + 1, count, 0)
             is_best = index == self.subsets.best
             wanted = (index < _EVERY_SIZE or index >= _GROWTH * last) and knots < math.inf
-            if (wanted or is_best) and not (self._against(index) or self._resting(index)):
+            if (wanted or is_best) and not (self._against(index) or self._unsound(index)):
                 basis = self._factorised(index)[1]
                 errors = left_out(
                     basis, self._target - basis @ self._target @ basis, self.rows.groups
@@ -75,9 +76,13 @@ class Pruned:
         turn, triangle = np.linalg.qr(self._triangle[:, kept])
         return kept, turn.T @ self._basis, triangle
 
-    def _resting(self, index: int) -> list[int]:
+    def _unsound(self, index: int) -> list[int]:
+        """Those on one or two rows, and products that are sound only where others undo them."""
         kept, basis, triangle = self._factorised(index)
-        return [kept[at] for at in resting_terms(basis, triangle, self._target) if at]
+        shares = self.subsets.coefficients[index] ** 2 * (self._triangle[1:] ** 2).sum(axis=0)
+        noisy = self.subsets.rss[index] > 10 * EXACT
+        undone = [at for at in kept if noisy and len(self.terms[at]) > 1 and shares[at] > _UNDONE]
+        return undone or [kept[at] for at in resting_terms(basis, triangle, self._target) if at]
 
     def _against(self, index: int) -> list[int]:
         """The terms of a subset whose weights break a trend."""
