@@ -22,6 +22,7 @@ from plainfit.expression import (
     format_number,
     walk,
 )
+from plainfit.expression.latex import LatexPrinter, escaped, markdown
 from plainfit.measures import MEASURES, TARGETS, Target
 from plainfit.model.binder import Binder, unusable
 from plainfit.model.checks import (
@@ -35,7 +36,6 @@ from plainfit.model.checks import (
 )
 from plainfit.model.consistency import check_consistent
 from plainfit.model.parts import Example, Input, Output, Provenance, Step, steps_for
-from plainfit.typesetting import LatexPrinter, escaped, markdown
 
 _SHOWN_SCORES = ("r2", "rmse", "mae", "log_loss", "auc", "accuracy")
 _ROWS_AT_ONCE = 1 << 14

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from plainfit.expression import ConstantTable, children
+from plainfit.expression.latex import LatexPrinter, escaped
 from plainfit.model import Check, Model, Step
 from plainfit.model.checks import OPENINGS
 from plainfit.printing import wording
-from plainfit.typesetting import LatexPrinter, escaped
 from plainfit.version import __version__
 
 MAX_PRINTED_CONSTANTS = 2_000

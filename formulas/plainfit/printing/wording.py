@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from plainfit.errors import ExportError
 from plainfit.expression import Node, Number
+from plainfit.expression.latex import one_line as one_line
 from plainfit.expression.text import TextPrinter
 from plainfit.model import Input, Model, Step
 from plainfit.printing.summary import source_rows
-from plainfit.typesetting import one_line as one_line
 
 VALUE, RAW, STATUS = "", "raw", "status"
 
