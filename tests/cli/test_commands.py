@@ -68,7 +68,10 @@ def test_one_model_is_picked_from_several(cli, model_file, tmp_path):
         (["export", "CAPACITY_ENERGY", "CAPACITY_ENERGY", "-o", "x.py"], "Two functions"),
         (["fit", POHANG, *FIT, "--name", "D50"], "looks like a cell"),
         (["fit", POHANG, *FIT, "--set", "terms=3"], "max_terms"),
-        (["fit", POHANG, *FIT, "--increasing", "CSR"], "cannot guarantee a trend"),
+        (
+            ["fit", POHANG, *FIT, "--model", "ridge", "--increasing", "CSR"],
+            "cannot guarantee a trend",
+        ),
         (["fit", POHANG, "--target", "settlement_mm", "--model", "marz"], "Did you mean mars"),
         (["fit", POHANG, "--target", "settlement_mm", "--model", "gpr", "--no-data"], "rows"),
     ],

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -81,12 +81,10 @@ class Constants:
         self,
         points: Mapping[str, Floats],
         tolerance: float,
-        merge: Callable[[Floats], Floats] = np.copy,
     ) -> "Constants | None":
         """In the fewest digits that move no result by more than `tolerance`; no sign changes.
 
-        None if it is undefined at any of the `points`. `merge` gives a copy of some values with
-        any that have become redundant folded into the others.
+        None if it is undefined at any of the `points`.
         """
         exact, trial = self.values, _Trial(self, points)
         if not len(exact):
@@ -105,7 +103,6 @@ class Constants:
         before = np.empty(0)
         while not np.array_equal(before, trial.values):  # until none can spare another digit
             before = trial.values.copy()
-            trial.accepts(dict(enumerate(merge(before))), tolerance)
             for index in np.flatnonzero(trial.values).tolist():
                 value = trial.values[index]
                 digits = next(n for n in range(1, 18) if n == 17 or to_digits(value, n) == value)
