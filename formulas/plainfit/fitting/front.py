@@ -29,7 +29,7 @@ from plainfit.model import FrontPoint, Step
 
 _LEAST_GAIN = 1e-7  # of the largest error: less is only rounding
 # A lead in held-out error is clear past this many standard errors, kept within these shares of it.
-_CLEAR, _LEAST_LEAD, _SURE_LEAD = 0.5, 0.004, 0.04
+_CLEAR, _LEAST_LEAD, _SURE_LEAD = 0.5, 0.004, 0.025
 _ORNAMENT = 0.08  # the further lead that an equation needs if it is not plain
 _READING = 0.0004  # the share of the error that each further number, input or operator must save
 _EITHER = frozenset((1, -1))

@@ -34,7 +34,7 @@ def test_the_default_is_the_shortest_that_is_not_clearly_beaten():
 
 
 def test_a_lead_that_comes_from_one_group_is_not_clear():
-    long, uneven = row("2*x0 + x1", 0.97), np.array([0.3, -0.1, -0.1, -0.1])
+    long, uneven = row("2*x0 + x1", 0.98), np.array([0.3, -0.1, -0.1, -0.1])
     assert long.clearly_beats(row("2*x0", 1))
     assert not long.clearly_beats(row("2*x0", 1, scatter=uneven))
 

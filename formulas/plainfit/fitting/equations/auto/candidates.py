@@ -22,7 +22,7 @@ from plainfit.printing.excel.formula import cell_formula
 
 _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one that is listed
 # A longer search is made while the best equation's error is this far above the surrogate's.
-_WORTH_LENGTH, _WORTH_TURNS = 1.05, 1.08
+_WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.08
 _SUM = "total"
 
 

@@ -14,8 +14,8 @@ from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
 from plainfit.model import Step
 from plainfit.progress import report
 
-_EXPANSIONS, _SEARCH_POINTS = 40, 700
-_COPY_STRICTNESS = 0.5  # the surrogate has removed the noise
+_EXPANSIONS, _SEARCH_POINTS = 60, 700
+_COPY_STRICTNESS = 0.25  # the surrogate has removed the noise
 
 
 class Plain(NamedTuple):
@@ -42,10 +42,13 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
     points = targets.points.sample(_SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS, 0)
     search, final = Search(inputs, points, goal), objective_of(targets.final_points)
     search.run(_EXPANSIONS, (one.terms for one in targets.surrogate.members if one.terms))
-    for one in search.front():
-        fit = solve(one.terms, final, 6)
-        if fit and search.allows(fit) and not _rests(fit, seen):
-            yield Plain(search.steps(fit), len(fit.triangle), search.turns(fit))
+
+    def finish(found: Solved) -> Solved | None:
+        fit = solve(found.terms, final, 6)
+        return fit if fit and search.allows(fit) and not _rests(fit, seen) else None
+
+    for own in search.front(finish):
+        yield Plain(search.steps(own), len(own.triangle), search.turns(own))
 
 
 def _rests(fit: Solved, rows: Objective) -> bool:

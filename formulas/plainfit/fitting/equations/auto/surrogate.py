@@ -18,13 +18,12 @@ from plainfit.fitting.equations.auto.members import Member
 from plainfit.fitting.equations.auto.process import Process, Warp
 
 _NEIGHBOURS, _POINTS = 8, 1200
-_SPREADING = 0.1  # a ridge on the shares of the blend
-_OPTIMISM = (
-    0.5  # of a process tuned on the rows that it leaves out: in log RMSE times rows, an input
-)
+_SPREADING = 0.03  # a ridge on the shares of the blend
+# What tuning on the rows left out flatters the process by: in log RMSE times rows, for each input
+_OPTIMISM = 0.25
 _MIXED = (0.02, 0.3)  # the weight of points that mix the rows' inputs, without and with groups
 _ACROSS, _PAST = 0.03, 0.02  # the weights of points across the ranges and past them
-_DOUBT = 2.0  # the members' variance, over the error, that halves a point's weight
+_DOUBT = 6.0  # the members' variance, over the error, that halves a point's weight
 _LEAST_SHARE = 0.08
 _CLEAR_EVIDENCE = 2.0  # in log likelihood
 

@@ -136,7 +136,7 @@ def with_simple_powers(fit: Solved, price: float, size_price: float) -> Terms:
 
 
 def decimal_weights(fit: Solved, price: float) -> Floats:
-    """The weights where log10 stands for ln. That of a lone logarithm is a power, so made simple."""
+    """The weights where log10 stands for ln. A lone logarithm's is a power, so made simple."""
     logarithms = np.array([sum(f.base == Base.LOG for f in term) for term in fit.terms])
     scales, count = np.log(10) ** logarithms, len(fit.terms)
     inverse = scales[:, None] * np.linalg.inv(fit.triangle[:count, :count])

@@ -32,8 +32,9 @@ _LARGEST = 64
 _EXACT = 1e-18  # of the loss of a constant
 # Prices, in the logarithm of the loss times the rows. Those of freedom follow the strictness.
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
-_TURN, _STEEP, _REPEAT, _MIXED = 8.0, 1.0, 2.0, 1.0
+_TURN, _STEEP, _REPEAT, _MIXED = 16.0, 1.0, 2.0, 1.0
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
+_ODD_POWER = 0.5
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
 _LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
@@ -67,6 +68,7 @@ class Search:
     def __init__(self, inputs: Inputs, points: Rows, goal: Goal) -> None:
         self.inputs, self.goal, self.objective = inputs, goal, objective_of(points)
         self._evidence = min(inputs.rows, _MOST_EVIDENCE)
+        self._power_price = goal.strictness * _CONSTANT + _ODD_POWER
         self._found, self._seen = list[Found](), set[object]()
         mean = np.average(points.y, weights=points.weights)
         self._exact = _EXACT * np.average((points.y - mean) ** 2, weights=points.weights) + 1e-300
@@ -85,14 +87,17 @@ class Search:
             one.is_expanded = True
             self._expand(one.free, moves)
 
-    def front(self) -> list[Solved]:
-        """By size, each with a better score than the last but for the price of its size."""
-        front, least = [], math.inf
+    def front(self, finish: Callable[[Solved], Solved | None]) -> Iterator[Solved]:
+        """By size, each with a better score than the last but for the price of its size.
+
+        One that `finish` refuses hides no other, and one that turns hides none that does not.
+        """
+        least = [math.inf, math.inf]  # of those that do not turn, and of all
         for one in self._found:
-            if (score := one.score - self.goal.strictness * _NODE * one.size) < least:
-                front.append(one.fit)
-                least = score
-        return front
+            score, turns = one.score - self.goal.strictness * _NODE * one.size, self.turns(one.fit)
+            if score < least[turns] and (fit := finish(one.fit)):
+                least = [least[0] if turns else score, min(least[1], score)]
+                yield fit
 
     def best(self) -> Solved:
         return min(self._found, key=lambda one: one.score).fit
@@ -121,7 +126,7 @@ class Search:
     def steps(self, fit: Solved) -> tuple[Step, ...]:
         if not self.inputs.is_logarithm:
             return steps_of(fit.terms, fit.weights.tolist(), "ln")
-        weights = decimal_weights(fit, _CONSTANT * self.goal.strictness * self._unit(fit))
+        weights = decimal_weights(fit, self._power_price * self._unit(fit))
         keeps_signs = (weights * fit.weights > 0)[[bool(term) for term in fit.terms]].all()
         return steps_of(
             fit.terms, (weights if keeps_signs else decimal_weights(fit, 0)).tolist(), "log10"
@@ -129,11 +134,18 @@ class Search:
 
     def _simplest(self, free: Solved) -> tuple[float, Solved]:
         """With simple powers if that scores better, and the score."""
-        unit = self._unit(free) * self.goal.strictness
-        terms = with_simple_powers(free, _CONSTANT * unit, _NODE * unit)
-        simple = solve(terms, self.objective, 6) if terms != free.terms else None
-        scored = [(self._score(fit), fit) for fit in (simple, free) if fit]
-        return min(scored, key=lambda pair: pair[0])
+        unit, score = self._unit(free), self._score(free)
+        prices = unit * self._power_price, unit * self.goal.strictness * _NODE
+        # The first-order guess can fail for a large change, and then the small ones are tried.
+        for share in (1.0, 0.05) if score < math.inf else (1.0,):
+            terms = with_simple_powers(free, share * prices[0], share * prices[1])
+            if terms == free.terms:
+                break
+            if (simple := solve(terms, self.objective, 6)) and (
+                own := self._score(simple)
+            ) <= score:
+                return own, simple
+        return score, free
 
     def allows(self, fit: Solved) -> bool:
         return self._score(fit) < math.inf
@@ -207,6 +219,7 @@ class Search:
         """The price of what an engineer would not expect to read."""
         factors = [factor for term in terms for factor in term]
         price = _TURN * list(ways.values()).count(0) + _REPEAT * (len(factors) - len(ways))
+        price += _ODD_POWER * sum(factor.fits_power for factor in factors)
         price += _STEEP * sum(max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors)
         if len(terms) > 1 or self.inputs.is_logarithm:
             price += _MIXED * sum(len(term) > 1 for term in terms)
