@@ -1,6 +1,7 @@
 from . import tables as tables
 from .errors import PlainfitError as PlainfitError
 from .fitting.baselines.adapters import from_estimator as from_estimator
+from .fitting.classifier import EquationClassifier as EquationClassifier
 from .fitting.equations.auto import AutoEquation as AutoEquation
 from .fitting.equations.genetic import MultiGeneGP as MultiGeneGP
 from .fitting.equations.mars import MARS as MARS
@@ -10,6 +11,7 @@ from .version import __version__ as __version__
 from .workflows.audit import audit as audit
 from .workflows.audit import slips as slips
 from .workflows.borehole import borehole as borehole
+from .workflows.boundary import boundary as boundary
 from .workflows.compare import compare as compare
 from .workflows.energy import energy as energy
 from .workflows.export import export as export

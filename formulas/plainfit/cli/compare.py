@@ -8,7 +8,7 @@ from plainfit.cli import fitting_options as shared
 from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.errors import OptionError
-from plainfit.measures.ranking import RANK_INDEX
+from plainfit.measures.ranking import OUTCOME_RULE, RANK_INDEX
 from plainfit.tables import ReadOptions
 
 if TYPE_CHECKING:
@@ -21,6 +21,13 @@ _HEADINGS = {
     "mae": "Mean |error|",
     "obj": "OBJ",
     "cross_validation_rmse": "CV RMSE",
+    "log_loss": "Log loss",
+    "brier": "Brier",
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "missed_yes": "Missed yeses",
+    "false_yes": "False yeses",
+    "cross_validation_log_loss": "CV log loss",
     "refused": "Refused",
 }
 
@@ -112,7 +119,9 @@ def _print_ranking(comparison: "Comparison") -> None:
     print(basis, end="\n\n")
     headings = ["Model", *(_HEADINGS.get(key, key) for key in ranking)]
     print_table([headings, *([name, *map(shown, row)] for name, *row in ranking.itertuples())])
-    print("", *notes, RANK_INDEX, sep="\n")
+    print(
+        "", *notes, OUTCOME_RULE if comparison.standings.target.is_outcome else RANK_INDEX, sep="\n"
+    )
 
 
 def _document(comparison: "Comparison") -> dict[str, Any]:

@@ -41,6 +41,12 @@ def command(
     size: Annotated[
         str | None, option("", "N|best", "The longest equation within N, or the most accurate.")
     ] = None,
+    boundary: Annotated[
+        str | None, option("", "X,Y", "For a yes/no target: the inputs of the boundary's chart.")
+    ] = None,
+    probability: Annotated[
+        float | None, option("", "P", "The probability at which NAME_BOUNDARY gives Y: 0.5.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
     no_data: Annotated[
         bool, typer.Option("--no-data", help="Leave the rows out, for confidential tests.")
@@ -62,6 +68,8 @@ def command(
             name=name,
             size=size and (int(size) if size.isdecimal() else size.lower()),
             settings=shared.parse_settings(settings),
+            boundary=boundary or (),
+            probability=probability,
             output=output,
             overwrite=overwrite,
             include_data=not no_data,
@@ -97,7 +105,8 @@ def _document(model: Model) -> dict[str, Any]:
     from plainfit.fitting.front import written_out
 
     source, whole = model.provenance, written_out(model.equation)
-    squares = (source.training_scores["rmse"] or 0) ** 2 * (source.training_scores["rows"] or 0)
+    rmse = source.training_scores.get("rmse")
+    squares = None if rmse is None else rmse**2 * (source.training_scores["rows"] or 0)
     front = [
         {"size": p.size, "equation": p.equation, "held_out": p.held_out_scores, "chosen": p.chosen}
         for p in source.front
@@ -108,6 +117,7 @@ def _document(model: Model) -> dict[str, Any]:
         "held_out": source.held_out_scores,
         "training": source.training_scores,
         "scale": source.target,
+        "positive": source.outcomes[1] if source.outcomes else None,
         "held_out_spread": source.held_out_spread,
         "held_out_by_group": source.group_scores,
         "held_out_with_suspects": source.scores_with_suspects,

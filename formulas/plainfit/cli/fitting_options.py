@@ -31,6 +31,9 @@ LogTarget = Annotated[
     bool | None,
     typer.Option(help="Fit and score log10 of the target. Default: if errors are proportional."),
 ]
+Positive = Annotated[
+    str | None, option("", "VALUE", "Of a target of two values, the one that counts as yes.")
+]
 KeepSuspects = Annotated[
     bool, typer.Option("--keep-suspects", help="Fit the rows that look mistyped, too.")
 ]
@@ -69,6 +72,7 @@ def _task(
     increasing: Increasing = None,
     decreasing: Decreasing = None,
     log_target: LogTarget = None,
+    positive: Positive = None,
     keep_suspects: KeepSuspects = False,
     level: Level = 0.9,
     folds: Folds = None,
@@ -89,6 +93,7 @@ def _task(
         "increasing": increasing or (),
         "decreasing": decreasing or (),
         "log_target": log_target,
+        "positive": positive,
         "keep_suspects": keep_suspects,
         "level": level,
         "folds": folds,

@@ -65,15 +65,17 @@ def print_scores(model: Model) -> None:
         print(f"  Held out by {model.provenance.validation}; ± is one standard error")
     if groups := summary.group_rows(model):
         worst = f", the worst {_MOST_GROUPS}" * (len(groups) > _MOST_GROUPS)
-        print(f"\nHeld out, by group{worst} (a ratio is predicted over measured)")
+        ratio = "" if model.target.is_outcome else " (a ratio is predicted over measured)"
+        print(f"\nHeld out, by group{worst}{ratio}")
         rows = [(name, *(summary.show_score(x, 2) for x in own)) for name, *own in groups]
-        print_table([summary.GROUP_HEADINGS, *rows[:_MOST_GROUPS]], "  ")
+        print_table([summary.group_headings(model), *rows[:_MOST_GROUPS]], "  ")
 
 
 def print_front(model: Model) -> None:
     if not model.provenance.front:
         return
-    print(f"\nSize against RMSE in {summary.scored_quantity(model)} (* is the one chosen)")
+    error = f"{model.target.error_word} in {summary.scored_quantity(model)}"
+    print(f"\nSize against {error} (* is the one chosen)")
     rows = [("Row", "Size", "Held out", "Training", "")]
     for number, point in enumerate(model.provenance.front, 1):
         text = point.equation
@@ -84,7 +86,7 @@ def print_front(model: Model) -> None:
             (
                 f"{number}{'*' * point.chosen}",
                 str(point.size),
-                summary.show_score(point.held_out_scores.get("rmse"), 3),
+                summary.show_score(point.held_out_scores.get(model.target.error), 3),
                 summary.show_score(point.rmse, 3),
                 short,
             )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from plainfit.errors import TableError, listed
+from plainfit.errors import OptionError, TableError, listed
 from plainfit.expression import Floats, Mask
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.rows import Rows
@@ -14,12 +14,14 @@ from plainfit.fitting.data.selection import without_rows
 from plainfit.fitting.data.suspects import Scatter, isolated_targets, suspect_targets
 from plainfit.fitting.equations.given.calibration import Calibration, calibrate, least_squares
 from plainfit.fitting.equations.given.form import Form
+from plainfit.fitting.outcomes.given import as_log_odds, calibrate_outcome
 from plainfit.fitting.support import Support
 from plainfit.fitting.training import Recipe, data_hash, with_record
-from plainfit.measures import LOG, PLAIN
+from plainfit.measures import LOG
 from plainfit.model import REFUSED, Model, Provenance, steps_for
 from plainfit.model.binder import argument_values, category_key
 from plainfit.model.checks import refused
+from plainfit.options import option
 from plainfit.tables import CellProblem, Table
 from plainfit.version import __version__
 
@@ -53,6 +55,8 @@ class GivenRecipe(Recipe):
         return _MOST_GROUPS_SINGLY if len(set(dataset.groups)) <= _MOST_GROUPS_SINGLY else None
 
     def check(self, dataset: Dataset) -> None:
+        if self.robust and dataset.target.is_outcome:
+            raise OptionError(f"{option('robust', True)} is for a quantity, not a yes/no target.")
         if not dataset.measured.all():
             row = dataset.row_numbers[~dataset.measured][0]
             raise TableError(
@@ -62,9 +66,11 @@ class GivenRecipe(Recipe):
 
     def fit(self, dataset: Dataset) -> "GivenFit":
         dataset = dataset.take(dataset.trusted)
-        found = calibrate(
-            self.form, _rows(dataset), robust=self.robust, seed=int(self.seed), near=self.near
-        )
+        rows, seed = _rows(dataset), int(self.seed)
+        if dataset.target.is_outcome:
+            found = calibrate_outcome(self.form, rows, seed, self.near)
+        else:
+            found = calibrate(self.form, rows, robust=self.robust, seed=seed, near=self.near)
         return GivenFit(found, dataset, replace(self, near=found.minima))
 
 
@@ -90,6 +96,8 @@ class GivenFit:
     def suspects(self, dataset: Dataset) -> tuple[CellProblem, ...]:
         """The targets that lie far off a robust fit, which is spared if none could."""
         found = self.calibration
+        if dataset.target.is_outcome:
+            return ()
         if len(dataset) < len(found.values) + _SPARE_ROWS or not found.has_stray_row:
             return ()
         if not found.robust:
@@ -113,6 +121,7 @@ class GivenFit:
         ]
         original = form.original.provenance if form.original else Provenance()
         how = "robust least squares (Tukey's biweight)" if found.robust else "least squares"
+        how = "maximum likelihood" if self.dataset.target.is_outcome else how
         what = f"{form.text}, recalibrated" if form.original else "A given equation, fitted"
         provenance = Provenance(
             method=f"{what} by {how}",
@@ -124,7 +133,7 @@ class GivenFit:
             notes=tuple(self._notes()),
             given=form.text,
             constants=found.constants,
-            rss=found.rss,
+            rss=None if self.dataset.target.is_outcome else found.rss,
             uncertainty=found.basis,
         )
         model = Model(
@@ -175,10 +184,12 @@ def in_terms_of(form: Form, dataset: Dataset, table: Table) -> tuple[Form, Datas
         inputs.append(replace(item, symbol=own.symbol))
     measured, y = table.column(form.target), dataset.y
     output = replace(dataset.output, symbol=form.output)
-    if form.original and form.original.output.unit:
+    if dataset.target.is_outcome:
+        form = as_log_odds(form)
+    elif form.original and form.original.output.unit:
         output = replace(output, unit=form.original.output.unit)
         y = np.where(dataset.measured, argument_values(measured, output)[rows], y)
-    form, scale = form.over(inputs), LOG if form.is_logarithmic else PLAIN
+    form, scale = form.over(inputs), LOG if form.is_logarithmic else dataset.target
     dataset = replace(dataset, inputs=form.inputs, output=output, target=scale, X=X, y=y)
     return form, without_rows(dataset, measured, _unusable(form, dataset, table))
 

@@ -23,10 +23,11 @@ from plainfit.expression import (
 )
 from plainfit.expression.names import distinct, symbol_for, symbols_for
 from plainfit.fitting.front import Front
+from plainfit.measures.target import PROBABILITY, logistic
 from plainfit.model import FrontPoint, Input, Model, Output, Provenance, Step, steps_for
 from plainfit.version import __version__
 
-RESULT = "y"
+RESULT, LOG_ODDS = "y", "log_odds"
 
 
 def column_symbol(index: int) -> Symbol:
@@ -64,6 +65,27 @@ class Equation:
 
     def predict(self, X: Floats) -> Floats:
         return result_of(self.steps, X)
+
+
+def with_logistic(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """The probability, from steps that end in its log-odds."""
+    (name,) = distinct([LOG_ODDS], (step.name for step in steps))
+    odds = replace(steps[-1], name=name, meaning="The log-odds of yes")
+    return *steps[:-1], odds, Step(RESULT, logistic(Symbol(name)), "The probability of yes")
+
+
+def probability_output(output: Output) -> Output:
+    return replace(output, unit="probability", range=(0.0, 1.0))
+
+
+def as_probability(model: Model, outcomes: Sequence[str]) -> Model:
+    """`model`, whose result is the probability of the second of two `outcomes`."""
+    return replace(
+        model,
+        description=f"The probability that {model.output.title} is {outcomes[1]}.",
+        output=probability_output(model.output),
+        provenance=replace(model.provenance, target=PROBABILITY.key, outcomes=tuple(outcomes)),
+    )
 
 
 def accepted_range(low: float, high: float) -> tuple[float, float]:

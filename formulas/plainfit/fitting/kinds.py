@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from plainfit.errors import OptionError, suggestion
+from plainfit.measures import PLAIN, Target
 from plainfit.options import option
 
 if TYPE_CHECKING:
@@ -27,24 +28,41 @@ KINDS = {
     "svr": "baselines.kernel_methods.svr:SVR",
     "gpr": "baselines.kernel_methods.gaussian:GPR",
 }
+OUTCOME_KINDS = {
+    "auto": "outcomes.searches:LogisticAuto",
+    "mars": "outcomes.searches:LogisticMARS",
+    "gp": "outcomes.searches:LogisticGP",
+    "ridge": "outcomes.baselines:LogisticRidge",
+    "lasso": "outcomes.baselines:LogisticLasso",
+    "forest": "outcomes.baselines:ProbabilityForest",
+    "xgboost": "outcomes.baselines:LogisticXGBoost",
+}
 
 
-def regressor_class(kind: str) -> "type[Regressor]":
+def regressor_class(kind: str, target: Target = PLAIN) -> "type[Regressor]":
     if kind not in KINDS:
         raise OptionError(
             f"There is no kind of model called {kind}.{suggestion(kind, KINDS)} "
             f"The kinds are: {', '.join(KINDS)}."
         )
-    module, name = KINDS[kind].split(":")
+    if target.is_outcome and kind not in OUTCOME_KINDS:
+        raise OptionError(
+            f"{kind} cannot fit a yes/no target. The kinds that can: {', '.join(OUTCOME_KINDS)}."
+        )
+    module, name = (OUTCOME_KINDS if target.is_outcome else KINDS)[kind].split(":")
     found: type[Regressor] = getattr(import_module(f"plainfit.fitting.{module}"), name)
     return found
 
 
 def make_regressor(
-    kind: str, settings: Mapping[str, Any], seed: int, monotone: tuple[int, ...] = ()
+    kind: str,
+    settings: Mapping[str, Any],
+    seed: Any,
+    monotone: tuple[int, ...] = (),
+    target: Target = PLAIN,
 ) -> "Regressor":
     """An unfitted regressor. A trend that it cannot honour is refused, never ignored."""
-    regressor = regressor_class(kind)()
+    regressor = regressor_class(kind, target)()
     parameters = regressor.get_params()
     offered = sorted(parameters.keys() - {"random_state", "monotone"})
     for name in settings.keys() - set(offered):

@@ -106,13 +106,17 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         found = self.unrounded_
         if not self.is_formula:
             return found
-        from plainfit.fitting.finishing import finished  # sympy is slow to import
 
         def build() -> Equation:
             symbols = tuple(item.symbol for item in self._inputs())
-            return replace(finished(found, self._rows), symbols=symbols)
+            return replace(self._finished(found), symbols=symbols)
 
         return self._once("finished", build)
+
+    def _finished(self, found: Equation) -> Equation:
+        from plainfit.fitting.finishing import finished  # sympy is slow to import
+
+        return finished(found, self._rows)
 
     def _inputs(self) -> list[Input]:
         return measured_inputs(self._rows.X, getattr(self, "feature_names_in_", None))

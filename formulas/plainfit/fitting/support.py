@@ -20,7 +20,7 @@ from plainfit.expression import (
 )
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.fitting.equation import measured_input
+from plainfit.fitting.equation import measured_input, probability_output
 from plainfit.model import Check, Input, Output, Step
 from plainfit.model.checks import literal, ordered_checks, outside, refused
 from plainfit.model.parts import describe_range
@@ -59,6 +59,8 @@ class Support:
         for text, number in product(texts, numbers):
             own = _category_ranges(*text, *number, [*names, *(step.name for step in steps)])
             steps, checks = steps + own[0], checks + own[1]
+        if dataset.target.is_outcome:
+            return cls(inputs, probability_output(output), steps, checks)
         return cls(inputs, output, steps, [*checks, _far_result(dataset)])
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:

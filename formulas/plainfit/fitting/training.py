@@ -22,6 +22,7 @@ from plainfit.expression import (
 )
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import FEWEST_ROWS, Dataset, design, design_columns
+from plainfit.fitting.data.outcomes import check_cases, outcome_weaknesses
 from plainfit.fitting.data.rows import Rows, averaged_replicates
 from plainfit.fitting.data.smoother import Smoother, beyond_bounds
 from plainfit.fitting.equation import (
@@ -103,7 +104,7 @@ class Recipe:
         monotone = tuple(_DIRECTIONS[inputs[index].trend] for index, _ in design_columns(inputs))
         if type(most := settings.get("pick_size")) is int and most > 0:
             settings["pick_size"] = max(1, most - dataset.target.added_size)
-        return make_regressor(self.kind, settings, int(self.seed), monotone)
+        return make_regressor(self.kind, settings, int(self.seed), monotone, dataset.target)
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,6 +190,7 @@ def with_record(
     model: Model, dataset: Dataset, recipe: Recipe, settings: Mapping[str, Any]
 ) -> Model:
     """`model` with what it was fitted to, and how well it fits that."""
+    raw = model.raw(dataset.X)
     provenance = replace(
         model.provenance,
         data=dataset.source,
@@ -197,9 +199,15 @@ def with_record(
         target=dataset.target.key,
         settings={"model": recipe.kind, **settings},
         seed=int(recipe.seed),
-        training_scores=stored(dataset.scores(model.raw(dataset.X))),
+        training_scores=stored(dataset.scores(raw)),
     )
-    description = f"{dataset.output.heading}, fitted to {len(dataset.y):,} rows."
+    what = dataset.output.heading
+    if dataset.target.is_outcome:
+        what = f"The probability that {dataset.output.title} is {dataset.outcomes[1]}"
+        used = symbols_read(model.equation) & {item.symbol for item in model.inputs}
+        weaknesses = (*provenance.weaknesses, *outcome_weaknesses(dataset, raw, len(used)))
+        provenance = replace(provenance, outcomes=dataset.outcomes, weaknesses=weaknesses)
+    description = f"{what}, fitted to {len(dataset.y):,} rows."
     return replace(model, description=description, provenance=provenance)
 
 
@@ -212,7 +220,9 @@ def fit_rows(dataset: Dataset, recipe: Recipe) -> Fit:
     regressor, own = recipe.regressor(dataset), 1.0 if dataset.weights is None else dataset.weights
 
     def fit(values: Floats, weights: Floats) -> None:
-        rows = averaged_replicates(Rows(X, values, own * weights, groups))
+        rows = Rows(X, values, own * weights, groups)
+        # An outcome that is repeated is new evidence.
+        rows = rows.take(slice(None)) if dataset.target.is_outcome else averaged_replicates(rows)
         uneven = rows.weights if np.ptp(rows.weights) else None
         regressor.fit(rows.X, rows.y, uneven, rows.groups, signed)
 
@@ -234,6 +244,8 @@ def check_fittable(dataset: Dataset, fewest: int = FEWEST_ROWS) -> None:
     y, title = dataset.y, dataset.output.title
     if len(y) < fewest:
         raise TableError(f"A fit needs at least {fewest} usable rows, but has {len(y)}.")
+    if dataset.target.is_outcome:
+        check_cases(dataset)
     if y.min() == y.max():
         value = format_number(float(y[0]))
         raise TableError(f"{title} is {value} in every row, so there is nothing to fit.")

@@ -1,4 +1,4 @@
 """Kinds of target, scores and ranking, as functions of arrays."""
 
 from plainfit.measures.scores import MEASURES, Scores, ratios, score
-from plainfit.measures.target import LOG, PLAIN, TARGETS, Target
+from plainfit.measures.target import LOG, PLAIN, PROBABILITY, TARGETS, Target

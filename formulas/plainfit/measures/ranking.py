@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plainfit.expression import Floats, Integers
-from plainfit.measures.scores import Scores
+from plainfit.measures.scores import DECIMALS, Scores
 
 # R1 to R4. The ideal of each measure is 1, except that of the standard deviation, which is 0.
 CRITERIA = {
@@ -20,6 +20,7 @@ RANK_INDEX = (
     "The rank index is R1 (r and R²) + R2 (mean and standard deviation of predicted/measured) + "
     "R3 (P50 and P90) + R4 (share within ±20 %). Lower is better."
 )
+OUTCOME_RULE = "Probabilities are ranked by their log loss. Lower is better."
 RULE = (
     "Each measure is ranked by its distance from the ideal (0 for the standard deviation, "
     "otherwise 1), with an undefined one last. Each of R1 to R4 ranks the sum of its two "
@@ -30,7 +31,6 @@ OBJ_RULE = (
     "(RMSE + mean error)_test / r²_test. The pile paper does not print OBJ, and this form is not "
     "checked against its source."
 )
-DECIMALS = 9  # measures that agree this far are tied, whichever program calculated them
 SIGNIFICANCE = 0.05
 
 
@@ -63,6 +63,11 @@ def rank_indices(models: Sequence[Scores]) -> list[Ranks]:
         first, second = (_ranks([_distance(scores, key) for scores in models]) for key in pair)
         parts.append(_ranks([a + b for a, b in zip(first, second, strict=True)]))
     return [Ranks(own) for own in zip(*parts, strict=True)]
+
+
+def log_loss_ranks(models: Sequence[Scores]) -> list[Ranks]:
+    """For a yes/no target, by OUTCOME_RULE."""
+    return [Ranks((rank,)) for rank in _ranks([round(s["log_loss"], DECIMALS) for s in models])]
 
 
 def objective(train: Scores, test: Scores) -> float:

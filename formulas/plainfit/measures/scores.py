@@ -31,6 +31,7 @@ MEASURES = {
 WITHIN_20 = (0.799999999, 1.200000001)
 # Values that differ by less than this share of their size differ only by rounding.
 NO_SPREAD = 1e-12
+DECIMALS = 9  # values that agree this far are tied, whichever program calculated them
 # Below this held-out R², a model removes under 5 % of the error of guessing the mean.
 USEFUL_R2 = 0.1
 

@@ -1,7 +1,9 @@
 """The kinds of target: the scale on which each is fitted and scored, and the way back from it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,12 +16,14 @@ from plainfit.expression import (
     evaluate,
     format_number,
     multiply,
+    negate,
     parse,
     size,
     substitute,
     terms_of,
 )
-from plainfit.measures.scores import score
+from plainfit.measures.outcomes import OUTCOME_MEASURES, log_losses, outcome_scores
+from plainfit.measures.scores import MEASURES, USEFUL_R2, score
 
 # Over a narrow range the scale hardly matters, and an exact law is best left as it is.
 _LEAST_RANGE, _LEAST_ERROR = 3.0, 0.008
@@ -37,6 +41,19 @@ class Target:
     function: str = ""  # the link's name
     unlinkable: str = ""  # what is wrong with a measured value that has no link
     proportional: bool = False  # a difference on the scale is log10 of a ratio
+
+    is_outcome: ClassVar[bool] = False
+    measures: ClassVar[Mapping[str, str]] = MEASURES
+    main_measures: ClassVar[tuple[str, ...]] = ("rows", "r2", "rmse", "mae", "max_error")
+    error: ClassVar[str] = "rmse"  # the measure that a fit minimises
+    error_word: ClassVar[str] = "RMSE"  # its name within a sentence
+    losses: ClassVar[str] = "squared errors"
+    # The measure that is 0 for always guessing the mean, its short name, and the least of any use
+    skill: ClassVar[tuple[str, str, float]] = ("r2", "R²", USEFUL_R2)
+
+    @property
+    def error_title(self) -> str:
+        return self.measures[self.error]
 
     @property
     def added_size(self) -> int:
@@ -92,11 +109,53 @@ class Target:
 
     def loss(self, measured: Floats, predicted: Floats) -> Floats:
         """Each row's, from values in the target's own unit."""
-        return (self.scaled(predicted) - self.scaled(measured)) ** 2
+        return self.scaled_loss(self.scaled(measured), self.scaled(predicted))
+
+    def scaled_loss(self, measured: Floats, predicted: Floats) -> Floats:
+        return (predicted - measured) ** 2
 
     def scores(self, measured: Floats, predicted: Floats) -> dict[str, float]:
         """The measures, from values in the target's own unit. Every row counts alike."""
-        return score(self.scaled(measured), self.scaled(predicted), log=self.proportional)
+        return self.scaled_scores(self.scaled(measured), self.scaled(predicted))
+
+    def scaled_scores(self, measured: Floats, predicted: Floats) -> dict[str, float]:
+        return score(measured, predicted, log=self.proportional)
+
+
+class Outcome(Target):
+    """Measured as 1 (yes) or 0 (no), and predicted as the probability of yes.
+
+    An outcome has no log-odds of its own, so `logistic` is a step of the equation, not a link.
+    """
+
+    is_outcome = True
+    measures = OUTCOME_MEASURES
+    main_measures = ("rows", "log_loss", "brier", "auc", "accuracy", "missed_yes", "false_yes")
+    error, error_word = "log_loss", "log loss"
+    losses = "log losses"
+    skill = ("skill", "share of log loss removed", 0.03)
+
+    def scaled_loss(self, measured: Floats, predicted: Floats) -> Floats:
+        return log_losses(measured, predicted)
+
+    def scaled_scores(self, measured: Floats, predicted: Floats) -> dict[str, float]:
+        return outcome_scores(measured, predicted)
+
+
+def logistic(log_odds: Node) -> Node:
+    return substitute(parse("1/(1 + exp(-z))"), {"z": log_odds})
+
+
+def log_odds_in(node: Node) -> Node | None:
+    """What `node` is the logistic of, if it is written as one."""
+    match node:
+        case Call("div", (above, Call("add", (Number(1), rest) | (rest, Number(1))))):
+            match rest:
+                case Call("exp", (power,)) if above == Number(1):
+                    return negate(power)
+                case Call("exp", (power,)) if above == rest:
+                    return power
+    return None
 
 
 def _weight_and_rest(term: Node) -> tuple[float, Node]:
@@ -124,4 +183,5 @@ LOG = Target(
     unlinkable="has no logarithm",
     proportional=True,
 )
-TARGETS = {target.key: target for target in (PLAIN, LOG)}
+PROBABILITY = Outcome(key="probability", link=parse("y"), inverse=parse("y"))
+TARGETS = {target.key: target for target in (PLAIN, LOG, PROBABILITY)}

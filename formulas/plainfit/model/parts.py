@@ -95,7 +95,10 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class FrontPoint:
-    """One equation on the trade-off between size and error. `rmse` is on the training rows."""
+    """One equation on the trade-off between size and error. `rmse` is on the training rows.
+
+    For a yes/no target it is the log loss.
+    """
 
     size: int
     rmse: float
@@ -131,6 +134,8 @@ class Provenance:
     data_hash: str = ""
     rows: int = 0
     target: str = "plain"  # the kind, whose scale the scores are on: see `Model.target`
+    outcomes: tuple[str, ...] = ()  # of a yes/no target: how its table spelled no, and yes
+    boundary: tuple[str, ...] = ()  # the inputs of its chart: across, and then up
     holds_rows: bool = False  # the constants are the training rows themselves
     size_setting: str = ""  # the setting that would make the model smaller
     settings: Mapping[str, Any] = field(default_factory=dict)

@@ -3,13 +3,10 @@
 import math
 
 from plainfit.expression import format_number, to_text
-from plainfit.measures import MEASURES
 from plainfit.model import Model, Step
 from plainfit.model.parts import OPEN, describe_range
 from plainfit.options import option
 
-MAIN_MEASURES = ("rows", "r2", "rmse", "mae", "max_error")
-GROUP_HEADINGS = ("Group", "Rows", "RMSE", "Median ratio")
 _REFUSED = "Rows that a check would refuse"
 _MOST_DECIMALS = 6
 _EVIDENCE = {
@@ -47,13 +44,23 @@ def output_row(model: Model) -> tuple[str, str, str, str]:
 
 
 def scored_quantity(model: Model) -> str:
+    if outcomes := model.provenance.outcomes:
+        return f"the probability that {model.output.title} is {outcomes[1]}"
     return model.target.describe(model.output.heading)
+
+
+def _main_measures(model: Model) -> dict[str, str]:
+    return {key: model.target.measures[key] for key in model.target.main_measures}
 
 
 def score_rows(model: Model) -> list[tuple[str, float | None, float | None]]:
     """Each main measure's name, held-out value and training value; nothing if not fitted."""
     held_out, training = model.provenance.held_out_scores, model.provenance.training_scores
-    rows = [(MEASURES[k], held_out.get(k), training.get(k)) for k in MAIN_MEASURES if training]
+    rows = [
+        (name, held_out.get(k), training.get(k))
+        for k, name in _main_measures(model).items()
+        if training
+    ]
     if "refused" in held_out:
         rows.append((_REFUSED, held_out["refused"], None))
     return rows
@@ -81,7 +88,7 @@ def accuracy_rows(model: Model) -> list[list[str]]:
         fitted = source.scores_with_suspects["rows"] == source.held_out_scores["rows"]
         other = source.scores_without_suspects if fitted else source.scores_with_suspects
         columns[f"Held out, {'without' if fitted else 'with'} suspect rows"] = other
-    names = {key: MEASURES[key] for key in MAIN_MEASURES} | {"refused": _REFUSED}
+    names = _main_measures(model) | {"refused": _REFUSED}
     rows = [["", *columns]]
     for key, name in names.items():
         held_out, *others = (scores.get(key) for scores in columns.values())
@@ -103,10 +110,16 @@ def constant_rows(model: Model) -> list[list[str]]:
     return rows
 
 
+def group_headings(model: Model) -> tuple[str, ...]:
+    last = "Missed yeses" if model.target.is_outcome else "Median ratio"
+    return "Group", "Rows", model.target.error_title, last
+
+
 def group_rows(model: Model) -> list[tuple[str, float | None, float | None, float | None]]:
-    """Each group's name, rows, held-out RMSE and median ratio, with the worst first."""
+    """Each group's held-out figures under `group_headings`, with the worst first."""
     groups = model.provenance.group_scores.items()
-    rows = [(name, own.get("rows"), own.get("rmse"), own.get("p50")) for name, own in groups]
+    error, last = model.target.error, "missed_yes" if model.target.is_outcome else "p50"
+    rows = [(name, own.get("rows"), own.get(error), own.get(last)) for name, own in groups]
     return sorted(rows, key=lambda row: -(row[2] or 0))
 
 
@@ -149,7 +162,11 @@ def key_rows(model: Model) -> list[tuple[str, str]]:
 def front_advice(model: Model) -> str:
     """What the most accurate equation of the front would gain, and how to have another."""
     front = model.provenance.front
-    errors = {n: e for n, point in enumerate(front) if (e := point.held_out_scores.get("rmse"))}
+    errors = {
+        n: e
+        for n, point in enumerate(front)
+        if (e := point.held_out_scores.get(model.target.error))
+    }
     chosen = next((n for n, point in enumerate(front) if point.chosen), None)
     if chosen not in errors:
         return ""

@@ -13,14 +13,16 @@ from plainfit import catalogue
 from plainfit.assessment.comparison.candidates import Entry, Study, given_entry
 from plainfit.assessment.comparison.fits import Failure, attempt, fit_kinds
 from plainfit.errors import OptionError, TableError, suggestion
-from plainfit.expression import Mask
+from plainfit.expression import Floats, Mask
 from plainfit.expression.names import distinct
 from plainfit.fitting.calibrating import KIND, GivenRecipe
 from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.outcomes import means_same
 from plainfit.fitting.data.selection import without_rows
 from plainfit.fitting.equations.given.form import Form
 from plainfit.fitting.kinds import KINDS, make_regressor
 from plainfit.fitting.training import Recipe
+from plainfit.measures import Target
 from plainfit.model import Model, Output
 from plainfit.model.binder import Binder, argument_values, category_key
 from plainfit.options import option
@@ -90,7 +92,7 @@ def find_candidates(
 
 
 def recipes_for(
-    kinds: Sequence[str], settings: Mapping[str, Mapping[str, Any]], seed: int
+    kinds: Sequence[str], settings: Mapping[str, Mapping[str, Any]], seed: int, target: Target
 ) -> list[Recipe]:
     for kind, own in settings.items():
         if kind not in kinds or not isinstance(own, Mapping):
@@ -98,7 +100,8 @@ def recipes_for(
                 f"Settings go by kind, and {kind} is not among the kinds compared."
                 f"{suggestion(kind, kinds)}"
             )
-        make_regressor(kind, own, 0)
+    for kind in kinds:
+        make_regressor(kind, settings.get(kind, {}), 0, target=target)
     return [Recipe(kind, settings.get(kind, {}), seed) for kind in kinds]
 
 
@@ -156,16 +159,26 @@ def _check_unit(unit: str, target: Output) -> None:
         raise TableError(f"It is in {unit}, but {target.title} is in {target.unit}.")
 
 
+def _check_probabilities(study: Study, values: Floats, outcomes: Sequence[str] = ()) -> None:
+    dataset = study.dataset
+    if dataset.target.is_outcome and (np.isfinite(values) & (np.abs(values - 0.5) > 0.5)).any():
+        raise TableError("It is no probability, since it leaves 0 to 1.")
+    if outcomes and dataset.outcomes and means_same(outcomes[1], dataset.outcomes[0]):
+        raise TableError(f"It is the probability of {outcomes[1]}, not of {dataset.outcomes[1]}.")
+
+
 def _column_entry(study: Study, column: TableColumn) -> Entry:
     if not column.is_per_cent_by_cells:
         _check_unit(column.unit, study.dataset.output)
     values = argument_values(column)[study.dataset.table_rows]
+    _check_probabilities(study, values)
     return Entry(name=column.heading, values=values, refused=np.zeros(len(values), dtype=bool))
 
 
 def _model_entry(study: Study, model: Model, table: Table) -> Entry:
     _check_unit(model.output.unit, study.dataset.output)
     X = model.matrix(table)[study.dataset.table_rows]
+    _check_probabilities(study, model.raw(X), model.provenance.outcomes)
     shared = {
         index: item
         for index, column in enumerate(Binder(model.inputs).columns(table))

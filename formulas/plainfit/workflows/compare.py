@@ -16,10 +16,12 @@ from plainfit.assessment.comparison.standings import rank
 from plainfit.errors import ExportError, OptionError, TableError
 from plainfit.files import PathLike, check_output
 from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.outcomes import Positive
 from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
 from plainfit.fitting.data.selection import NO_GROUP
 from plainfit.fitting.deriving import Derivation
 from plainfit.fitting.equations.given.form import Bound
+from plainfit.fitting.kinds import OUTCOME_KINDS
 from plainfit.fitting.settings import check_setting
 from plainfit.fitting.training import Recipe, check_fittable
 from plainfit.fitting.validation.folds import make_folds
@@ -70,6 +72,7 @@ def compare(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     log_target: bool | None = None,
+    positive: Positive = None,
     keep_suspects: bool = False,
     level: float = LEVEL,
     test: str | Sequence[str] = (),
@@ -94,7 +97,7 @@ def compare(
     rest is cross-validated in `folds`, `repeats` times, on `jobs` cores. `settings` go by kind, as
     in {"mars": {"max_terms": 15}}, and `study_settings` also tries others. `output` is a workbook,
     `name` the winner's function in it, and `figures` a folder for charts in `figure_format`.
-    `target`, `inputs`, `group`, `weights`, `increasing`, `decreasing`, `log_target`,
+    `target`, `inputs`, `group`, `weights`, `increasing`, `decreasing`, `log_target`, `positive`,
     `keep_suspects`, `level`, `seed`, `overwrite`, `options` and `on_notice` are as in `fit`. So are
     `equation`, of which there may be several, `start`, `bound`, `refit`, `robust`, `derive` and
     `log`. An equation is recalibrated in every fold, and also ranked as printed where it can be.
@@ -117,7 +120,6 @@ def compare(
     found = candidates.find_candidates(sources, table, forms)
     if table.column(target) in found.columns:
         raise OptionError(f"{target} is the target, so it cannot be a prediction of itself.")
-    recipes = candidates.recipes_for(found.kinds, settings or {}, seed)
     conditions = candidates.read_conditions(table, [test] if isinstance(test, str) else test)
     select = partial(
         derived_dataset,
@@ -129,10 +131,14 @@ def compare(
         increasing=increasing,
         decreasing=decreasing,
         log_target=log_target,
+        positive=positive,
     )
     dataset, derivation = _selected(select, inputs, found, [column for column, _ in conditions])
+    if dataset.target.is_outcome and models is candidates.DEFAULT_MODELS:
+        found = replace(found, kinds=[kind for kind in found.kinds if kind in OUTCOME_KINDS])
+    recipes = candidates.recipes_for(found.kinds, settings or {}, seed, dataset.target)
     recipes = [with_derivation(recipe, derivation) for recipe in recipes]
-    own = [given_dataset(form, table, group=NO_GROUP) for form in forms]
+    own = [given_dataset(form, table, group=NO_GROUP, positive=positive) for form in forms]
     dataset = candidates.shared_rows(dataset, [rows for _, rows in own], table.column(target))
     dataset = blocked_if_drifting(dataset, folds) if recipes and group is None else dataset
     study = replace(_divided(dataset, conditions, test_share, Recipe(seed=seed).seed), level=level)

@@ -10,6 +10,7 @@ from plainfit.errors import OptionError
 from plainfit.files import PathLike, check_output
 from plainfit.fitting.calibrating import GivenRecipe
 from plainfit.fitting.data.dataset import Dataset
+from plainfit.fitting.data.outcomes import Positive
 from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
 from plainfit.fitting.equations.given.form import Bound
 from plainfit.fitting.kinds import DEFAULT_KIND, regressor_class
@@ -25,12 +26,14 @@ from plainfit.progress import report
 from plainfit.sheets.engine.book import Book
 from plainfit.sheets.engine.live import LiveModel
 from plainfit.sheets.engine.saving import save
+from plainfit.sheets.pages.boundary import write_boundary
 from plainfit.sheets.pages.constants import constants_sheet
 from plainfit.sheets.pages.explain import write_explanation
 from plainfit.sheets.pages.fit import write_fit, write_left_out
 from plainfit.sheets.pages.front import write_front
 from plainfit.sheets.pages.model_book import model_book
 from plainfit.tables import ReadOptions, read_table
+from plainfit.workflows.boundary import named_axes, with_axes
 from plainfit.workflows.export import DEFAULT_ROWS, SUFFIXES, check_rows, export
 from plainfit.workflows.given import (
     Given,
@@ -62,6 +65,9 @@ def fit(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     log_target: bool | None = None,
+    positive: Positive = None,
+    boundary: Sequence[str] = (),
+    probability: float | None = None,
     keep_suspects: bool = False,
     level: float = LEVEL,
     size: int | str | None = None,
@@ -92,6 +98,10 @@ def fit(
     {"a": 1} and each `bound` like {"b": (0, None)} if wanted, and `robust` against gross errors.
     A model there gets one factor, or has the constants in `refit` fitted again. Each of `derive`
     adds an input, such as "LL = PL + PI". `log` is what a bare log means in these: "10" or "e".
+
+    A target of two values gives the probability of the one that is `positive` (yes, true or 1).
+    `boundary` names the inputs of its chart, across and up. NAME_BOUNDARY gives the second at the
+    `probability`, 0.5 by default.
     """
     sources = [table, *([] if equation is None else [file_of(equation)])]
     path = None if output is None else check_output(output, SUFFIXES, sources, overwrite=overwrite)
@@ -104,6 +114,7 @@ def fit(
     )
     read = read_table(table, options or ReadOptions())
     selection: dict[str, Any] = {"inputs": inputs, "group": group, "weights": weights}
+    selection["positive"] = positive
     trends: dict[str, Any] = {"increasing": increasing, "decreasing": decreasing}
     if equation is None:
         selection |= trends | {"target": required_target(target), "log_target": log_target}
@@ -117,9 +128,12 @@ def fit(
         form, dataset = given_dataset(form, read, **selection)
         dataset = replace(dataset, keeps_suspects=keep_suspects or not robust)
         recipe = GivenRecipe(form=form, robust=robust, seed=seed)
+    axes = named_axes(dataset, boundary, probability)
     tell(dataset.notices, on_notice)
     name = name or function_name_for(dataset.output.title)
     fitted = fit_validated(dataset, recipe, name, folds=folds, level=level)
+    if dataset.target.is_outcome:
+        fitted = replace(fitted, model=with_axes(fitted.model, fitted.dataset, axes, probability))
     _tell_findings(fitted, on_notice, suggest_robust=equation is not None and not robust)
     fitted = replace(fitted, model=_annotated(fitted.model, fitted.dataset, include_data))
     if not include_data and fitted.model.provenance.holds_rows:
@@ -199,6 +213,9 @@ def _fitted_sheets(fitted: Validated, include_data: bool, book: Book, live: Live
     if include_data:
         write_fit(book, live, dataset, fitted.held_out)
         guide.append("Fit: the data, with predictions, residuals and scores.")
+    if live.model.provenance.boundary:
+        write_boundary(book, live.model, dataset if include_data else None)
+        guide.append("Boundary: the cases, and the curves of 15, 50 and 85 % probability.")
     if include_data and dataset.left_out:
         write_left_out(book, dataset.left_out)
         guide.append("Left out: the cells that could not be used.")

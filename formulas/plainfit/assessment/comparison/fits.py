@@ -56,7 +56,9 @@ def _plan(study: Study, recipe: Recipe, name: str, study_settings: bool) -> list
     """The main fit, the folds and the trials of settings."""
     training = study.training
     held_out = [rows for folds in study.repeats for rows in folds.held_out]
-    studied = regressor_class(recipe.kind).studied_settings if study_settings else {}
+    studied = (
+        regressor_class(recipe.kind, training.target).studied_settings if study_settings else {}
+    )
     return [
         [partial(fitted_entry, study, recipe, name)],
         [partial(predict_fold, training, recipe, rows) for rows in held_out],

@@ -9,7 +9,7 @@ from plainfit.assessment.comparison.remarks import basis, remarks
 from plainfit.assessment.comparison.standings import CROSS_VALIDATION, TEST, TRAIN, Standings
 from plainfit.assessment.explanation.curves import sweep_values
 from plainfit.assessment.explanation.importance import scaled
-from plainfit.measures import MEASURES
+from plainfit.measures.outcomes import CONFUSION
 from plainfit.measures.ranking import CRITERIA
 from plainfit.model import Model
 
@@ -47,14 +47,16 @@ class Comparison:
     def ranking(self) -> pd.DataFrame:
         """The rank index and its parts, the main measures on the ranked rows, and OBJ."""
         standings, rows = self.standings, {}
+        error, is_quantity = standings.target.error, not standings.target.is_outcome
+        shown = ("r", "r2", "rmse", "mae") if is_quantity else standings.target.main_measures[1:]
         for entry in standings.entries:
             ranks, scores = standings.ranks[entry.name], standings.ranked_on.scores[entry.name]
             rows[entry.name] = {
                 "rank_index": ranks.index,
-                **dict(zip(CRITERIA, ranks.parts, strict=True)),
-                **{key: scores[key] for key in ("r", "r2", "rmse", "mae")},
-                "obj": standings.objective(entry.name),
-                "cross_validation_rmse": standings.scores(entry.name, CROSS_VALIDATION)["rmse"],
+                **(dict(zip(CRITERIA, ranks.parts, strict=True)) if is_quantity else {}),
+                **{key: int(scores[key]) if key in CONFUSION else scores[key] for key in shown},
+                **({"obj": standings.objective(entry.name)} if is_quantity else {}),
+                f"cross_validation_{error}": standings.scores(entry.name, CROSS_VALIDATION)[error],
                 "refused": int(entry.refused.sum()),
             }
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
@@ -68,7 +70,9 @@ class Comparison:
             for key, part in standings.parts.items()
             for name in part.scores
         ]
-        return pd.DataFrame(rows, columns=["part", "model", *MEASURES]).set_index(["part", "model"])
+        return pd.DataFrame(rows, columns=["part", "model", *standings.target.measures]).set_index(
+            ["part", "model"]
+        )
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -147,7 +151,11 @@ class Comparison:
     @property
     def settings(self) -> pd.DataFrame:
         """Errors against each kind's main settings, within the training part."""
-        keys = ("rmse", "mae", "r2")
+        keys = (
+            ("log_loss", "brier", "auc")
+            if self.standings.target.is_outcome
+            else ("rmse", "mae", "r2")
+        )
         rows = [
             (e.name, p.setting, p.value, *(s[k] for s in (p.fitted, p.held_out) for k in keys))
             for e in self.standings.entries

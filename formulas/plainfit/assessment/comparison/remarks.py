@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from plainfit.assessment.comparison.standings import CROSS_VALIDATION, TEST, Standings, ranks_in
 from plainfit.measures.ranking import SIGNIFICANCE
-from plainfit.measures.scores import USEFUL_R2
 from plainfit.options import option
 
 
@@ -42,17 +41,18 @@ def remarks(standings: Standings) -> list[str]:
 
 
 def uselessness(standings: Standings) -> Iterator[str]:
-    r2 = {name: standings.ranked_on.scores[name]["r2"] for name in standings.names}
-    useful, first = [name for name in r2 if not r2[name] < USEFUL_R2], standings.names[0]
+    key, measure, least = standings.target.skill
+    skill = {name: standings.ranked_on.scores[name][key] for name in standings.names}
+    useful, first = [name for name in skill if not skill[name] < least], standings.names[0]
     if not useful:
         yield (
             "Do not rely on any of these models. On the ranked rows none is clearly better than "
-            f"always guessing their mean (the best R² is {max(r2.values()):.2f})."
+            f"always guessing their mean (the best {measure} is {max(skill.values()):.2f})."
         )
     elif first not in useful:
         yield (
             f"Do not rely on {first}. It ranks first, but is not clearly better than always "
-            f"guessing the mean (R² {r2[first]:.2f}). Look at {useful[0]} instead."
+            f"guessing the mean ({measure} {skill[first]:.2f}). Look at {useful[0]} instead."
         )
 
 
@@ -68,14 +68,15 @@ def _few_groups(standings: Standings) -> Iterator[str]:
 
 def _closeness(standings: Standings) -> Iterator[str]:
     best, *others = standings.names
-    rmse = {name: scores["rmse"] for name, scores in standings.ranked_on.scores.items()}
+    target = standings.target
+    error = {name: scores[target.error] for name, scores in standings.ranked_on.scores.items()}
     apart = [name for name in others if standings.chance_of_gap(best, name) < SIGNIFICANCE]
-    test = f"paired t-test on the squared errors of {standings.evidence[1]}, 5 % level"
+    test = f"paired t-test on the {target.losses} of {standings.evidence[1]}, 5 % level"
     if alike := [name for name in others if name not in apart]:
         yield f"On this much data, {best} cannot be told apart from {', '.join(alike)} ({test})."
-    elif others and min(rmse.values()) == rmse[best]:
+    elif others and min(error.values()) == error[best]:
         yield f"{best} has clearly smaller errors than every other model ({test})."
-    if better := [name for name in apart if rmse[name] < rmse[best]]:
+    if better := [name for name in apart if error[name] < error[best]]:
         yield f"{best} ranks first, yet its errors are clearly larger than those of {better[0]}."
 
 
@@ -107,7 +108,8 @@ def _rows_left_out(standings: Standings) -> Iterator[str]:
                 ending = "no model is scored on those" if scored else "it has no scores there"
                 yield f"{name} has no value for {part.gaps(name)}, so {ending}."
     part = standings.ranked_on
-    if unsuited := len(set(part.rows[~part.has_ratio].tolist())):
+    unsuited = len(set(part.rows[~part.has_ratio].tolist()))
+    if unsuited and not part.target.is_outcome:
         yield (
             f"In {unsuited} of the ranked rows the measured value is zero or less. "
             "They have no ratio, so they count in R1 but not in R2 to R4."

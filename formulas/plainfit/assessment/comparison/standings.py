@@ -11,12 +11,11 @@ from plainfit.assessment.comparison.candidates import Entry, Study
 from plainfit.assessment.comparison.fits import Failure
 from plainfit.errors import TableError
 from plainfit.expression import Floats, Integers, Mask
-from plainfit.measures import MEASURES, Scores, score
-from plainfit.measures.ranking import Ranks, chance_of_gap, objective, rank_indices
+from plainfit.measures import Scores, Target
+from plainfit.measures.ranking import Ranks, chance_of_gap, log_loss_ranks, objective, rank_indices
 
 TRAIN, TEST, CROSS_VALIDATION = "train", "test", "cross_validation"
 PART_TITLES = {TRAIN: "Training", TEST: "Test", CROSS_VALIDATION: "Cross-validation"}
-NO_SCORES: Scores = dict.fromkeys(MEASURES, math.nan)
 # A row that one candidate cannot predict is dropped for all, so none may cost the others more.
 _MOST_MISSING = 0.2
 _FEWEST_GROUPS_AS_EVIDENCE = 4
@@ -32,7 +31,11 @@ class Part:
     measured: Floats
     predicted: Mapping[str, Floats]
     missing: Mapping[str, list[int]]  # the rows of the file that each candidate had no value for
-    log: bool
+    target: Target
+
+    @property
+    def log(self) -> bool:
+        return self.target.proportional
 
     @property
     def title(self) -> str:
@@ -40,7 +43,7 @@ class Part:
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
-        return {n: score(self.measured, v, log=self.log) for n, v in self.predicted.items()}
+        return {n: self.target.scaled_scores(self.measured, v) for n, v in self.predicted.items()}
 
     @property
     def has_ratio(self) -> Mask:
@@ -65,6 +68,10 @@ class Standings:
     ranks: Mapping[str, Ranks]
 
     @property
+    def target(self) -> Target:
+        return self.ranked_on.target
+
+    @property
     def names(self) -> list[str]:
         return [entry.name for entry in self.entries]
 
@@ -75,15 +82,18 @@ class Standings:
 
     def scores(self, name: str, part: str) -> Scores:
         """NaN throughout where the study has no such part, or the candidate no place in it."""
+        none = dict.fromkeys(self.target.measures, math.nan)
         if part == CROSS_VALIDATION and name in self.not_refitted:
-            return NO_SCORES
-        return self.parts[part].scores.get(name, NO_SCORES) if part in self.parts else NO_SCORES
+            return none
+        return self.parts[part].scores.get(name, none) if part in self.parts else none
 
     @property
     def with_suspects(self) -> Part:
         return _part(self.study, self.ranked_on.key, self.entries, every=True)
 
     def objective(self, name: str) -> float:
+        if self.target.is_outcome:
+            return math.nan
         return objective(self.scores(name, TRAIN), self.scores(name, TEST))
 
     @cached_property
@@ -98,7 +108,10 @@ class Standings:
 
     def chance_of_gap(self, first: str, second: str) -> float:
         part = self.ranked_on
-        errors, others = (part.predicted[name] - part.measured for name in (first, second))
+        losses = (
+            part.target.scaled_loss(part.measured, part.predicted[n]) for n in (first, second)
+        )
+        errors, others = map(np.sqrt, losses)
         return chance_of_gap(errors, others, self.evidence[0])
 
 
@@ -136,8 +149,9 @@ def rank(study: Study, results: Sequence[Entry | Failure]) -> Standings:
 def ranks_in(part: Part) -> dict[str, Ranks]:
     """Each candidate's ranks on this part, best first."""
     scores = part.scores
-    ranks = dict(zip(scores, rank_indices(list(scores.values())), strict=True))
-    order = sorted(ranks, key=lambda name: (ranks[name].index, scores[name]["rmse"]))
+    rule = log_loss_ranks if part.target.is_outcome else rank_indices
+    ranks = dict(zip(scores, rule(list(scores.values())), strict=True))
+    order = sorted(ranks, key=lambda name: (ranks[name].index, scores[name][part.target.error]))
     return {name: ranks[name] for name in order}
 
 
@@ -160,4 +174,4 @@ def _part(study: Study, key: str, entries: Sequence[Entry], every: bool = False)
             usable &= defined
     measured = target.scaled(study.dataset.y[rows[usable]])
     predicted = {name: values[usable] for name, values in predicted.items()}
-    return Part(key, rows[usable], measured, predicted, missing, target.proportional)
+    return Part(key, rows[usable], measured, predicted, missing, target)

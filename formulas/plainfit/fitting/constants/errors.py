@@ -43,10 +43,13 @@ class Uncertainty:
 
 
 @np.errstate(all="ignore")
-def uncertainty(found: Solution, weights: Floats, groups: Integers | None = None) -> Uncertainty:
+def uncertainty(
+    found: Solution, weights: Floats, groups: Integers | None = None, variance: float | None = None
+) -> Uncertainty:
     """The textbook's s² (JᵀJ)⁻¹, or the jackknife over `groups` where that is larger.
 
-    `weights` are the rows' own. Any others in `found` are a robust fit's.
+    `weights` are the rows' own. Any others in `found` are a robust fit's. `variance` is s²,
+    where that is known.
     """
     problem, values = found.problem, found.values
     held = (values <= problem.low) | (values >= problem.high)
@@ -62,7 +65,7 @@ def uncertainty(found: Solution, weights: Floats, groups: Integers | None = None
     root, basis = left[:, seen] / singular[seen] / sizes[:, None], right[seen].T
     freedom = max(1, len(residuals) - int(seen.sum()) - int(idle.sum()))
     trust = problem.loss.weights / weights
-    covariance = root @ root.T * _variance(residuals, trust, freedom)
+    covariance = root @ root.T * (variance or _variance(residuals, trust, freedom))
     if groups is not None and (count := len(np.unique(groups))) > 1:
         moves = _moves(basis, residuals, groups) @ root.T
         grouped = moves.T @ moves * (count - 1) / count

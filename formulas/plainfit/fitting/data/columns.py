@@ -23,6 +23,7 @@ _COUNTED_QUANTITY = re.compile(
     r"depth|elev|level|height|length|dist|time|day|month|year|\bage\b|cycle|stor(e?y|ies)|floors"
     r"|passes|number of|^[xyzthdl]\d?$"
 )
+_NO_CATEGORY = re.compile(r"n/?a|n\.a\.|nan|null|[-–—?]*|-9999", re.IGNORECASE)
 _GROUP = re.compile(
     r"(bore ?hole|boring|bh|hole|loca|sounding|site|location|project|study|reference|source"
     rf"|earthquake|event|group) ?({_NUMBER_WORD}|name)?"
@@ -44,6 +45,11 @@ def named_columns(table: Table, names: Sequence[str]) -> list[TableColumn]:
         start, column = whole or (start + 1, table.column(pieces[start].strip()))
         columns.append(column)
     return columns
+
+
+def names_nothing(text: str) -> bool:
+    """Whether a cell names no category. None and NP may well name one."""
+    return bool(_NO_CATEGORY.fullmatch(text) or is_error(text))
 
 
 def _words(column: TableColumn) -> str:

@@ -22,6 +22,7 @@ class Dataset:
     inputs: tuple[Input, ...]  # without ranges, which belong to the rows that a fit sees
     output: Output
     target: Target = PLAIN
+    outcomes: tuple[str, ...] = ()  # how the table spells no and yes, where y is 0 or 1
     X: Floats
     y: Floats
     weights: Floats | None = None

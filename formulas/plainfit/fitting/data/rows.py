@@ -67,9 +67,13 @@ def averaged_replicates(rows: Rows) -> Rows:
 
     Least squares is unchanged, since a mean has the weight of all its rows.
     """
+    merged = merged_replicates(rows)
+    return merged if _FEWEST_SPECIMENS <= len(merged.y) <= _REPLICATED * len(rows.y) else rows
+
+
+def merged_replicates(rows: Rows) -> Rows:
+    """One row for each set of inputs in each group, with the mean of its targets."""
     blocks = _numbered(rows.X if rows.groups is None else np.column_stack([rows.X, rows.groups]))
-    if not _FEWEST_SPECIMENS <= blocks.max() + 1 <= _REPLICATED * len(blocks):
-        return rows
     weights = np.bincount(blocks, rows.weights)
     means = np.bincount(blocks, rows.weights * rows.y) / weights
     first = rows.take(np.unique(blocks, return_index=True)[1])

@@ -27,7 +27,7 @@ _SUSPECTS_SHOWN = 20
 def screened(dataset: Dataset, *, choose_scale: bool, keep_suspects: bool = False) -> Dataset:
     """With its suspect rows marked, and on the log scale if it may choose and that suits."""
     check_spans(Rows(dataset.X, dataset.y, np.ones(len(dataset))))
-    if not np.ptp(dataset.y) or len(dataset) < FEWEST_ROWS:
+    if not np.ptp(dataset.y) or len(dataset) < FEWEST_ROWS or dataset.target.is_outcome:
         return dataset
     with one_thread(), np.errstate(over="ignore", under="ignore"):
         strays = stray_inputs(dataset)
@@ -79,6 +79,8 @@ def describe_suspects(dataset: Dataset) -> list[str]:
 
 def blocked_if_drifting(dataset: Dataset, count: int | None = None) -> Dataset:
     """With runs of rows as its groups, if it has none and each row is much like the one before."""
+    if dataset.target.is_outcome:  # its cases are often listed yeses first
+        return dataset
     if dataset.groups is not None or len(dataset) < _FEWEST_IN_SEQUENCE or not _drifts(dataset):
         return dataset
     # Two series can share a trend by chance, and a block between two others would not show it.

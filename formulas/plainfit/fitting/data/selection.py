@@ -12,16 +12,23 @@ from numpy.typing import NDArray
 
 from plainfit.errors import OptionError, TableError
 from plainfit.expression import Floats, Integers, Mask
-from plainfit.fitting.data.columns import check_inputs, default_group, default_inputs, named_columns
+from plainfit.fitting.data.columns import (
+    check_inputs,
+    default_group,
+    default_inputs,
+    named_columns,
+    names_nothing,
+)
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.gaps import worth_their_gaps
+from plainfit.fitting.data.outcomes import Outcomes, Positive, read_outcomes
 from plainfit.fitting.data.symbols import short_symbols
-from plainfit.measures import LOG, PLAIN
+from plainfit.measures import LOG, PLAIN, PROBABILITY, Target
 from plainfit.model import Input, Output
 from plainfit.model.binder import argument_unit, argument_values, category_key
 from plainfit.options import option
 from plainfit.tables import CellProblem, Table, TableColumn
-from plainfit.tables.numbers import is_error, looks_like_number, parse_number, why_not_a_number
+from plainfit.tables.numbers import looks_like_number, parse_number, why_not_a_number
 from plainfit.tables.table import describe_left_out
 
 MAX_CATEGORIES = 50
@@ -31,7 +38,6 @@ NO_GROUP = "none"
 _MOST_BOUNDS = 0.7  # of the rows
 _BOUND = re.compile(r"([<>≤≥])=?\s*(.+)|(\d+)\s*\+")
 _COSTLY_SHARE = 0.25  # of the rows: an input that loses more may not be worth having
-_NO_CATEGORY = re.compile(r"n/?a|n\.a\.|nan|null|[-–—?]*|-9999", re.IGNORECASE)
 Trend = Literal["increasing", "decreasing"]
 
 
@@ -48,6 +54,7 @@ def select_dataset(
     needed: Sequence[str] = (),
     fewest: int = MIN_ROWS,
     log_target: bool | None = None,
+    positive: Positive = None,
 ) -> Dataset:
     """Choose the columns, and leave out each row in which one of them cannot be used.
 
@@ -55,7 +62,9 @@ def select_dataset(
     `needed` those that are inputs in any case. Without a `group`,
     a column headed as one serves, and with NO_GROUP none does.
     """
-    measured = _numeric(table.column(target), "the target")
+    measured = table.column(target)
+    outcomes = read_outcomes(measured, positive, is_quantity=log_target is not None)
+    measured = measured if outcomes else _numeric(measured, "the target")
     weighting = None if weights is None else _numeric(table.column(weights), "the weights")
     named = None if inputs is None else named_columns(table, _names(inputs))
     notices, sure = list(table.notices), list(map(table.column, dict.fromkeys(needed)))
@@ -71,10 +80,7 @@ def select_dataset(
     check_inputs(columns, measured)
     trends = _trends(table, columns, _names(increasing), _names(decreasing))
 
-    kind = LOG if log_target else PLAIN
-    y, censoring = _values_and_bounds(measured)
-    problems = measured.problems(np.flatnonzero(~np.isfinite(y)).tolist())
-    problems += _unfit(measured, np.isfinite(y) & np.isnan(kind.scaled(y)), kind.unlinkable)
+    kind, y, censoring, problems = _target(measured, outcomes, log_target)
     if weighting:
         problems += weighting.problems()
         problems += _unfit(weighting, weighting.numbers <= 0, "is not a weight above zero")
@@ -96,10 +102,16 @@ def select_dataset(
     ]
     notices += [*_per_cent_notices([*columns, measured]), *_numbers_as_text(described)]
     notices += _bounds_notices(measured, censoring[rows])
+    notices += [outcomes.notice(measured, y[rows])] if outcomes else []
     return Dataset(
         inputs=tuple(described),
-        output=Output(symbol=result, label=measured.label, unit=argument_unit(measured)),
+        output=Output(
+            symbol=result,
+            label=measured.label,
+            unit=PROBABILITY.key if outcomes else argument_unit(measured),
+        ),
         target=kind,
+        outcomes=outcomes.names if outcomes else (),
         X=np.column_stack([values for values, _ in encoded]),
         y=y[rows],
         censoring=censoring[rows] if censoring[rows].any() else None,
@@ -162,6 +174,26 @@ def _without_gaps(
     return kept
 
 
+def _target(
+    column: TableColumn, outcomes: Outcomes | None, log_target: bool | None
+) -> tuple[Target, Floats, Floats, list[CellProblem]]:
+    """Its kind, its values, which of them are bounds, and the cells that cannot be used."""
+    if outcomes and log_target:
+        raise OptionError(f"{column.heading} is yes or no, so leave out {option('log_target')}.")
+    if outcomes:
+        return (
+            PROBABILITY,
+            outcomes.values,
+            np.zeros(len(outcomes.values)),
+            outcomes.problems(column),
+        )
+    kind = LOG if log_target else PLAIN
+    y, censoring = _values_and_bounds(column)
+    problems = column.problems(np.flatnonzero(~np.isfinite(y)).tolist())
+    problems += _unfit(column, np.isfinite(y) & np.isnan(kind.scaled(y)), kind.unlinkable)
+    return kind, y, censoring, problems
+
+
 def _values_and_bounds(target: TableColumn) -> tuple[Floats, Floats]:
     """The target, with >45 as 45, and which side of that number the truth lies on."""
     y, censoring = argument_values(target).copy(), np.zeros(len(target.numbers))
@@ -219,8 +251,7 @@ def _unfit(column: TableColumn, wrong: Mask, reason: str) -> list[CellProblem]:
 
 
 def _unnamed(column: TableColumn) -> list[CellProblem]:
-    """The cells of a text column that name no category. None and NP may well name one."""
-    bad = {text for text in set(column.texts) if _NO_CATEGORY.fullmatch(text) or is_error(text)}
+    bad = {text for text in set(column.texts) if names_nothing(text)}
     return [
         column.problem(position, why_not_a_number(text if text != "-9999" else "n/a"))
         for position, text in enumerate(column.texts if bad else ())

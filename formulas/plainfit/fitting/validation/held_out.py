@@ -17,7 +17,7 @@ from plainfit.fitting.validation.intervals import LEVEL, with_interval
 from plainfit.fitting.validation.parallel import check_jobs, run_all
 from plainfit.fitting.validation.scoring import with_scores
 from plainfit.fitting.validation.unusual import with_unusual_caution
-from plainfit.measures.scores import USEFUL_R2, stored
+from plainfit.measures.scores import Scores, stored
 from plainfit.model import Check, FrontPoint, Model
 from plainfit.progress import report
 
@@ -128,13 +128,14 @@ def with_validation(
         front=tuple(_scored(point, dataset, held_out) for point in model.provenance.front),
     )
     scores = dataset.scores(held_out.raw)
-    model = _marked_if_useless(replace(model, provenance=provenance), scores["r2"])
+    model = _marked_if_useless(replace(model, provenance=provenance), scores)
     if undefined := int(dataset.scored.sum() - scores["rows"]):
         words = (
             f"Held-out rows that are not scored, since their fold's fit had no value: {undefined}."
         )
         model = _noted(model, words)
-    model = with_interval(model, dataset, held_out.raw, level)
+    if not dataset.target.is_outcome:
+        model = with_interval(model, dataset, held_out.raw, level)
     return with_unusual_caution(model, dataset.X[dataset.trusted])
 
 
@@ -146,13 +147,14 @@ def _scored(point: FrontPoint, dataset: Dataset, held_out: HeldOut) -> FrontPoin
     return replace(point, held_out_scores=stored(dataset.scores(raw)))
 
 
-def _marked_if_useless(model: Model, r2: float) -> Model:
+def _marked_if_useless(model: Model, scores: Scores) -> Model:
     """The warning is in the model's record, and in the status of every answer."""
-    if not r2 < USEFUL_R2:
+    key, name, useful = model.target.skill
+    if not (skill := scores[key]) < useful:
         return model
     words = (
-        f"Do not rely on this model. On held-out rows it is {'hardly' if r2 > 0 else 'no'} better "
-        f"than always guessing the mean (R² {r2:.2f})."
+        f"Do not rely on this model. On held-out rows it is {'hardly' if skill > 0 else 'no'} "
+        f"better than always guessing the mean ({name} {skill:.2f})."
     )
     result = Symbol(model.output.symbol)
     always = Check(when=call("ge", result, result), message=words, action="caution")

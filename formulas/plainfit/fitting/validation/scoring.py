@@ -7,6 +7,7 @@ import numpy as np
 from plainfit.expression import Floats
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.rows import blocks_of, folds_of
+from plainfit.measures.outcomes import CONFUSION
 from plainfit.measures.scores import model_factor, stored
 from plainfit.model import Provenance
 
@@ -32,7 +33,9 @@ def with_scores(provenance: Provenance, dataset: Dataset, raw: Floats, refused: 
             group or "(blank)": stored(dataset.scores(raw, scored & (dataset.groups == group)))
             for group in (groups if len(groups) <= _MOST_GROUPS else ())
         },
-        model_factor=stored(model_factor(dataset.y[scored], raw[scored])),
+        model_factor={}
+        if dataset.target.is_outcome
+        else stored(model_factor(dataset.y[scored], raw[scored])),
     )
 
 
@@ -44,5 +47,5 @@ def _spread(dataset: Dataset, raw: Floats) -> dict[str, float]:
         return {
             key: float(np.sqrt((len(each) - 1) * np.var([scores[key] for scores in each])))
             for key in each[0]
-            if not key.endswith(("rows", "max_error"))
+            if not key.endswith(("rows", "max_error", *CONFUSION))
         }

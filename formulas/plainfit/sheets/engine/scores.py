@@ -3,10 +3,13 @@
 Each formula gives what `plainfit.measures.score` gives, or UNDEFINED for NaN.
 """
 
-from plainfit.measures.scores import NO_SPREAD, WITHIN_20
+from plainfit.measures.outcomes import CONFUSION, SUREST, THRESHOLD
+from plainfit.measures.scores import DECIMALS, NO_SPREAD, WITHIN_20
 from plainfit.sheets.engine.book import Formula
 
 UNDEFINED = "n/a"
+OUTCOME_WORKING = ("rounded", "log loss", "rank")
+MOST_RANKED = 3000  # rows: each one's rank reads all the others
 
 
 def ratio_formula(measured_cell: str, predicted_cell: str, *, log: bool = False) -> Formula:
@@ -43,6 +46,47 @@ def score_formulas(
         formulas |= _ratio_formulas(ratio_range)
     if ratio_range and log_ratio_range:
         formulas["within_20_lognormal"] = _lognormal_share(ratio_range, log_ratio_range)
+    return _or_undefined(formulas)
+
+
+def outcome_working(measured: str, predicted: str, rounded: str, column: str) -> list[Formula]:
+    """One row's OUTCOME_WORKING, the first of which is the cell `rounded` of the range `column`."""
+    return [
+        Formula(f"ROUND({predicted},{DECIMALS})"),
+        Formula(f"-LN({_kept(f'IF({measured}=1,{predicted},1-{predicted})')})"),
+        # Rows that tie share the mean of their ranks.
+        Formula(f"(RANK({rounded},{column},1)+COUNT({column})+1-RANK({rounded},{column},0))/2"),
+    ]
+
+
+def outcome_formulas(
+    y: str, p: str, rounded: str, losses: str, ranks: str = ""
+) -> dict[str, Formula]:
+    """By the keys of OUTCOME_MEASURES, over the ranges of outcomes, probabilities and working."""
+    counts = {
+        key: f'COUNTIFS({y},{was},{rounded},"{">=" if said else "<"}"&{THRESHOLD})'
+        for key, (was, said) in CONFUSION.items()
+    }
+    yeses, mean = f"SUM({y})", f"AVERAGE({y})"
+    guessing = f"{mean}*LN({_kept(mean)})+(1-{mean})*LN({_kept(f'1-{mean}')})"
+    formulas = {
+        "rows": f"COUNT({p})",
+        "log_loss": f"AVERAGE({losses})",
+        "brier": f"SUMPRODUCT(POWER({p}-{y},2))/COUNT({y})",
+        "accuracy": f"({counts['true_yes']}+{counts['true_no']})/COUNT({y})",
+        "skill": f"IF(MAX({y})>MIN({y}),1+AVERAGE({losses})/({guessing}),NA())",
+    }
+    if ranks:  # Mann and Whitney's U, over the number of pairs
+        above = f"SUMIF({y},1,{ranks})-{yeses}*({yeses}+1)/2"
+        formulas["auc"] = f"({above})/({yeses}*(COUNT({y})-{yeses}))"
+    return _or_undefined(formulas | counts)
+
+
+def _kept(probability: str) -> str:
+    return f"MIN(MAX({probability},{SUREST}),{1 - SUREST})"
+
+
+def _or_undefined(formulas: dict[str, str]) -> dict[str, Formula]:
     return {key: Formula(f'IFERROR({formula},"{UNDEFINED}")') for key, formula in formulas.items()}
 
 

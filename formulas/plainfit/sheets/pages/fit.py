@@ -9,7 +9,7 @@ import numpy as np
 from plainfit.assessment.explanation.cases import as_case
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.measures import MEASURES
+from plainfit.measures.outcomes import CONFUSION
 from plainfit.model import Model
 from plainfit.printing import summary
 from plainfit.printing.excel import cell_formula
@@ -19,7 +19,15 @@ from plainfit.sheets.engine.charts import Chart, Series
 from plainfit.sheets.engine.layout import axis_for, column_width, heading_for, write_table
 from plainfit.sheets.engine.live import LiveModel
 from plainfit.sheets.engine.rows import RowCalculation
-from plainfit.sheets.engine.scores import ratio_formula, score_formulas
+from plainfit.sheets.engine.scores import (
+    MOST_RANKED,
+    OUTCOME_WORKING,
+    outcome_formulas,
+    outcome_working,
+    ratio_formula,
+    score_formulas,
+)
+from plainfit.sheets.pages.outcome import ADVICE, write_calibration
 from plainfit.tables import CellProblem
 
 MAX_ROWS = 10_000
@@ -29,12 +37,14 @@ _FEWEST_ROWS = 100
 _SCORES = ("rows", "r", "r2", "rmse", "mae", "max_error", "ratio_mean", "ratio_sd", "within_20")
 _PAIRED = "Measured, where held-out has a value"
 _CHART_COLUMN, _PAGE_COLUMNS, _FINDINGS = 7, 13, 24
+_CALIBRATION = 13  # rows
 
 
 def _shown_rows(model: Model, dataset: Dataset) -> Integers:
     """Sound measurements, then suspect ones, then bounds, so that each score has one range."""
     constants = sum(table.values.size for table in model.tables.values())
-    most = min(MAX_ROWS, max(_FEWEST_ROWS, _MAX_WORK // max(1, constants)))
+    most = MOST_RANKED if dataset.target.is_outcome else MAX_ROWS
+    most = min(most, max(_FEWEST_ROWS, _MAX_WORK // max(1, constants)))
     spaced = np.linspace(0, len(dataset) - 1, min(len(dataset), most)).round().astype(np.int64)
     rows = np.union1d(spaced, np.flatnonzero(dataset.suspect))
     return rows[np.argsort((dataset.suspect + 2 * ~dataset.measured)[rows], kind="stable")]
@@ -65,14 +75,20 @@ def write_fit(book: Book, live: LiveModel, dataset: Dataset, held_out: Floats | 
     data = _Data(sheet, live, dataset.take(shown), None if held_out is None else held_out[shown])
     data.write()
     _write_scores(sheet, row, data)
-    sheet.chart(row, _CHART_COLUMN, _chart(sheet, data))
+    if dataset.target.is_outcome:
+        part = data.parts[0]
+        first = model.raw(data.dataset.X) if data.held_out is None else data.held_out
+        areas = data.area("Measured"), data.area(f"{part} rounded")
+        sheet.chart(row, _CHART_COLUMN, write_calibration(sheet, _FINDINGS, part, *areas, first))
+    else:
+        sheet.chart(row, _CHART_COLUMN, _chart(sheet, data))
     sheet.page_breaks.append(data.top - 2)
     sheet.print_to = (data.top + len(shown) - 1, max(data.last_column, _PAGE_COLUMNS - 1))
 
 
 def _write_findings(sheet: Sheet, model: Model, dataset: Dataset) -> int:
     """The suspect rows and the scores by group. Gives the first row that is left for the data."""
-    row = _FINDINGS
+    row = _FINDINGS + _CALIBRATION * dataset.target.is_outcome
     if dataset.suspects:
         fate = "fitted like the others" if dataset.keeps_suspects else "not fitted"
         row = sheet.section(row, f"Suspect rows, which are {fate} and come last below")
@@ -81,9 +97,10 @@ def _write_findings(sheet: Sheet, model: Model, dataset: Dataset) -> int:
         row += 1
     if groups := summary.group_rows(model):
         row = sheet.section(row, "Held-out scores by group, as first calculated")
-        error = styles.suited_to(model.provenance.held_out_scores["rmse"] or 0)
-        looks = (styles.NAME, styles.NUMBER, error, styles.decimals(2, styles.NUMBER))
-        columns = list(zip(summary.GROUP_HEADINGS, looks, strict=True))
+        error = styles.suited_to(model.provenance.held_out_scores[model.target.error] or 0)
+        last = styles.decimals(0 if model.target.is_outcome else 2, styles.NUMBER)
+        looks = (styles.NAME, styles.NUMBER, error, last)
+        columns = list(zip(summary.group_headings(model), looks, strict=True))
         write_table(sheet, row, columns, groups)
         row += len(groups) + 2
     return row + 2
@@ -116,7 +133,12 @@ class _Data:
         logs = ["log measured", *(f"{part} log" for part in self.parts)] if self.log else []
         # The live scores pass over a row only where both of its cells are blank.
         self.gaps = held_out is not None and not np.isfinite(self.target.scaled(held_out)).all()
-        working = [*logs, *(f"{part} ratio" for part in self.parts), *[_PAIRED] * self.gaps]
+        self.working = OUTCOME_WORKING if self.target.is_outcome else ("ratio",)
+        working = [
+            *logs,
+            *(f"{p} {what}" for p in self.parts for what in self.working),
+            *[_PAIRED] * self.gaps,
+        ]
         beyond = max(self.last_column + 2, _PAGE_COLUMNS + 1)
         self.columns = {key: n for n, key in (*enumerate(keys, first), *enumerate(working, beyond))}
         self.calculation = RowCalculation(live, beyond + len(working), checked=False, show=())
@@ -125,6 +147,9 @@ class _Data:
         """The first so many rows, or else those that are scored."""
         rows = rows or int(self.dataset.scored.sum())
         return self.sheet.column(self.columns[key], self.top, rows)
+
+    def whole(self, key: str) -> str:
+        return self.area(key, len(self.dataset)).local
 
     def scored(self, part: str) -> tuple[str, str]:
         """The keys of the measured and predicted values that the scores compare."""
@@ -149,6 +174,7 @@ class _Data:
         look = styles.suited_to(
             float(np.percentile(np.abs(self.dataset.y), 25 if self.log else 75))
         )
+        look = styles.decimals(3) if self.target.is_outcome else look
         for index, known in enumerate(self.calculation.known(self.dataset.X)):
             self.write_row(index, known, look)
 
@@ -158,7 +184,12 @@ class _Data:
             sheet.write(row, column, label, styles.NAME if isinstance(label, str) else None)
         inputs = enumerate(as_case(self.model, self.dataset.X[index]), len(self.labels))
         arguments = [sheet.write(row, column, value, styles.NUMBER) for column, value in inputs]
-        measured = sheet.write(row, columns["Measured"], self.dataset.y[index], look)
+        measured = sheet.write(
+            row,
+            columns["Measured"],
+            self.dataset.y[index],
+            styles.NUMBER if self.target.is_outcome else look,
+        )
         live = self.calculation.write(sheet, row, arguments, known=known).raw()
         if self.log:
             sheet.write(
@@ -173,8 +204,15 @@ class _Data:
         for part, value in predictions.items():
             predicted = sheet.write(row, columns[f"{part} prediction"], value, look)
             sheet.write(row, columns[f"{part} residual"], Formula(f"{measured}-{predicted}"), look)
-            ratio = ratio_formula(measured, predicted)
-            sheet.write(row, columns[f"{part} ratio"], ratio, styles.WORKING)
+            first = f"{part} {self.working[0]}"
+            working = (
+                outcome_working(
+                    measured, predicted, address(row, columns[first]), self.whole(first)
+                )
+                if self.target.is_outcome
+                else [ratio_formula(measured, predicted)]
+            )
+            sheet.write_row(row, working, styles.WORKING, columns[first])
             if self.log:
                 logarithm = Formula(self.link.format(predicted))
                 sheet.write(row, columns[f"{part} log"], logarithm, styles.WORKING)
@@ -182,8 +220,9 @@ class _Data:
 
 def _write_scores(sheet: Sheet, row: int, data: _Data) -> None:
     sheet.write(row, 0, f"Scores on {summary.scored_quantity(data.model)}", styles.HEADING, span=3)
-    for offset, key in enumerate(_SCORES, 1):
-        sheet.write(row + offset, 0, MEASURES[key], span=3)
+    keys = tuple(data.target.measures) if data.target.is_outcome else _SCORES
+    for offset, key in enumerate(keys, 1):
+        sheet.write(row + offset, 0, data.target.measures[key], span=3)
     error = data.model.provenance.training_scores.get("rmse") or 0
     dataset = data.dataset
     columns: dict[str, tuple[str, int | None]] = {part: (part, None) for part in data.parts}
@@ -193,30 +232,33 @@ def _write_scores(sheet: Sheet, row: int, data: _Data) -> None:
         columns[heading] = data.parts[0], int(others.sum())
     for column, (heading, (part, rows)) in enumerate(columns.items(), 3):
         sheet.write(row, column, heading, styles.NUMBER_HEADING)
-        ranges = (data.area(key, rows).local for key in (*data.scored(part), f"{part} ratio"))
-        formulas = score_formulas(*ranges)
+        working = (f"{part} {what}" for what in data.working)
+        ranges = (data.area(key, rows).local for key in (*data.scored(part), *working))
+        formulas = (outcome_formulas if data.target.is_outcome else score_formulas)(*ranges)
         look = styles.NUMBER if heading != "Held-out" else styles.RESULT
         looks = dict.fromkeys(("rmse", "mae", "max_error"), styles.suited_to(error, look))
-        looks |= {"rows": look, "within_20": look | {"num_format": "0%"}}
-        for offset, key in enumerate(_SCORES, 1):
+        looks |= dict.fromkeys(("rows", *CONFUSION), look)
+        looks |= dict.fromkeys(("within_20", "accuracy", "skill"), look | {"num_format": "0%"})
+        for offset, key in enumerate(keys, 1):
             sheet.write(
                 row + offset, column, formulas[key], looks.get(key, styles.decimals(3, look))
             )
     if spread := data.model.provenance.held_out_spread:
         column = 3 + len(columns)
         sheet.write(row, column, "Held-out standard error", styles.NUMBER_HEADING)
-        for offset, key in enumerate(_SCORES, 1):
+        for offset, key in enumerate(keys, 1):
             sheet.write(row + offset, column, spread.get(key), looks.get(key, styles.decimals(3)))
     advice = (
         "Expect the held-out scores on new tests. The training scores flatter the model, which "
-        "was fitted to those rows. A ratio is predicted over measured"
+        "was fitted to those rows. "
     )
-    advice += ", not a ratio of logarithms." if data.log else "."
+    ratio = "A ratio is predicted over measured" + ", not a ratio of logarithms" * data.log
+    advice += ADVICE if data.target.is_outcome else f"{ratio}."
     if not dataset.measured.all():
         advice += " Rows that are only bounds come last, and are not scored."
     if data.gaps:
         advice += " A blank held-out prediction had no value, and is not scored."
-    sheet.paragraph(row + len(_SCORES) + 2, advice, 6, styles.NOTE)
+    sheet.paragraph(row + len(keys) + 2, advice, 6, styles.NOTE)
 
 
 def _chart(sheet: Sheet, data: _Data) -> Chart:

@@ -33,13 +33,20 @@ def write_front(book: Book, model: Model) -> Sheet:
     columns = [
         ("Row", styles.NUMBER),
         ("Size", styles.NUMBER),
-        ("Held-out RMSE", look),
-        ("Training RMSE", look),
+        (f"Held-out {model.target.error_word}", look),
+        (f"Training {model.target.error_word}", look),
         ("", styles.STATUS | {"bold": True}),
         (f"Equation for {model.output.heading}", styles.CODE),
     ]
     rows = [
-        (n, p.size, p.held_out_scores.get("rmse"), p.rmse, "Chosen" * p.chosen, p.equation)
+        (
+            n,
+            p.size,
+            p.held_out_scores.get(model.target.error),
+            p.rmse,
+            "Chosen" * p.chosen,
+            p.equation,
+        )
         for n, p in enumerate(front, 1)
     ]
     write_table(sheet, headings, columns, rows)
@@ -53,7 +60,9 @@ def write_front(book: Book, model: Model) -> Sheet:
 def _chart(sheet: Sheet, model: Model, first_row: int) -> Chart:
     front = model.provenance.front
 
-    held_out = [error for point in front if (error := point.held_out_scores.get("rmse"))]
+    held_out = [
+        error for point in front if (error := point.held_out_scores.get(model.target.error))
+    ]
 
     def points(column: int, row: int, count: int) -> tuple[Area, Area]:
         return sheet.column(_SIZE, row, count), sheet.column(column, row, count)
@@ -72,6 +81,6 @@ def _chart(sheet: Sheet, model: Model, first_row: int) -> Chart:
         title=f"Error in {summary.scored_quantity(model)}",
         series=series,
         x=axis_for("Size", np.array([point.size for point in front], dtype=np.float64)),
-        y=axis_for("RMSE", np.array(errors)),
+        y=axis_for(model.target.error_title, np.array(errors)),
         size=(740, 300),
     )

@@ -31,9 +31,9 @@ from plainfit.fitting.baselines.adapters.stages import (
     transformed,
 )
 from plainfit.fitting.baselines.scaler import moments
-from plainfit.fitting.equation import Equation, bare_model, measured_inputs
+from plainfit.fitting.equation import Equation, as_probability, bare_model, measured_inputs
 from plainfit.measures.scores import stored
-from plainfit.measures.target import LOG, PLAIN
+from plainfit.measures.target import LOG, PLAIN, PROBABILITY
 from plainfit.model import Input, Model, Step, steps_for
 
 _TOLERANCE, _SINGLE_PRECISION_TOLERANCE = 1e-9, 1e-5
@@ -43,10 +43,12 @@ def from_estimator(estimator: Any, X: Any, y: Any, *, name: str = "FITTED") -> M
     """The fitted `estimator` as a Model called `name`, checked against its own `predict` on X.
 
     X and y, the rows that it was fitted to, give the inputs' names and ranges and the scores.
+    A classifier gives the probability of the second of its two classes, as `predict_proba` does.
     """
     stages = Stages.of(estimator)
     final, convert = stages.regressor, converter(stages.regressor)
-    matrix, measured = _rows(X, y)
+    classes = _classes(final)
+    matrix, measured = _rows(X, _outcomes(y, classes) if classes else y)
     expected = _predictions(estimator, final, X if hasattr(X, "columns") else matrix)
     if any(issparse(vars(final).get(part)) for part in ("coef_", "support_vectors_")):
         raise ModelError("This estimator holds sparse arrays. Fit it to a dense X.")
@@ -68,7 +70,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, *, name: str = "FITTED") -> M
     _check_agreement(found, expected, tolerance, deviations[-1])
     label = getattr(y, "name", None)
     is_log = inverses and inverses[-1] in LOGARITHM_INVERSES and measured.min() > 0
-    target = LOG if is_log else PLAIN
+    target = PROBABILITY if classes else LOG if is_log else PLAIN
     provenance = replace(
         model.provenance,
         rows=len(measured),
@@ -77,7 +79,23 @@ def from_estimator(estimator: Any, X: Any, y: Any, *, name: str = "FITTED") -> M
         size_setting=_size_setting(final),
     )
     output = replace(model.output, label=label if isinstance(label, str) else "")
-    return replace(model, name=name, output=output, provenance=provenance)
+    model = replace(model, name=name, output=output, provenance=provenance)
+    return as_probability(model, list(map(str, classes))) if classes else model
+
+
+def _classes(estimator: Any) -> list[Any]:
+    """No and yes; none for a regressor."""
+    classes = list(getattr(estimator, "classes_", ()))
+    if classes and (len(classes) != 2 or np.ndim(classes[0])):
+        raise ModelError(f"This {type(estimator).__name__} must have one target of two classes.")
+    return classes
+
+
+def _outcomes(y: Any, classes: list[Any]) -> Floats:
+    labels = np.asarray(y)
+    if not ((labels == classes[0]) | (labels == classes[1])).all():
+        raise TableError(f"y must hold only the classes {classes[0]} and {classes[1]}.")
+    return np.asarray(labels == classes[1], dtype=np.float64)
 
 
 def _over(
@@ -124,8 +142,11 @@ def _predictions(estimator: Any, final: Any, X: Any) -> Any:
         # An unfitted Gaussian process predicts its prior, and an unfitted Earth fails obscurely.
         if not any(name.endswith("_") or name == "_Booster" for name in vars(final)):
             raise NotFittedError
-        is_frame = hasattr(X, "columns")
-        predicted = np.asarray(estimator.predict(X.astype(np.float64) if is_frame else X))
+        X = X.astype(np.float64) if hasattr(X, "columns") else X
+        is_classifier = hasattr(final, "classes_")
+        predicted = np.asarray(
+            estimator.predict_proba(X)[:, 1] if is_classifier else estimator.predict(X)
+        )
     except NotFittedError as error:
         raise ModelError(f"This {kind} has not been fitted. Call its fit first.") from error
     except (ValueError, IndexError) as error:

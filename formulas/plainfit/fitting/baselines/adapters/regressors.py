@@ -8,7 +8,7 @@ import numpy as np
 from sklearn import ensemble, linear_model, svm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.neural_network import MLPRegressor
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from plainfit.errors import ModelError
 from plainfit.expression import Floats, Symbol, call, substitute
@@ -24,8 +24,9 @@ from plainfit.fitting.baselines.trees.boosting import (
     histogram_boosting_equation,
     xgboost_equation,
 )
-from plainfit.fitting.baselines.trees.forest import forest_equation
-from plainfit.fitting.equation import Equation, column_symbol
+from plainfit.fitting.baselines.trees.forest import forest_equation, without_spread
+from plainfit.fitting.classifier import EquationClassifier
+from plainfit.fitting.equation import Equation, column_symbol, with_logistic
 from plainfit.fitting.regressor import Regressor
 from plainfit.model import Step
 
@@ -46,11 +47,17 @@ _LINEAR = (
     svm.LinearSVR,
 )
 _FORESTS = (DecisionTreeRegressor, ensemble.RandomForestRegressor, ensemble.ExtraTreesRegressor)
+_VOTING_FORESTS = (
+    DecisionTreeClassifier,
+    ensemble.RandomForestClassifier,
+    ensemble.ExtraTreesClassifier,
+)
 _SUPPORTED = (
     "from_estimator takes these regressors, alone or in a Pipeline or a "
     "TransformedTargetRegressor: scikit-learn's linear models, trees, forests, gradient boosting, "
     "SVR, GaussianProcessRegressor and MLPRegressor; XGBRegressor; py-earth's Earth; gplearn's "
-    "SymbolicRegressor; plainfit's own."
+    "SymbolicRegressor; plainfit's own. Of two classes, it takes LogisticRegression, the tree and "
+    "forest classifiers, and XGBClassifier."
 )
 
 
@@ -61,6 +68,12 @@ def converter(estimator: Any) -> Callable[[Scaler, Floats], Equation]:
     ancestors = {(c.__module__.partition(".")[0], c.__name__) for c in type(estimator).__mro__}
     if isinstance(estimator, Regressor):
         return lambda scaler, _: _after_scaling(estimator.equation_, scaler)
+    if isinstance(estimator, EquationClassifier):
+        return lambda scaler, _: _after_scaling(estimator.regressor_.equation_, scaler)
+    if isinstance(estimator, linear_model.LogisticRegression):
+        return lambda scaler, deviations: _logistic_equation(estimator, scaler, deviations)
+    if isinstance(estimator, _VOTING_FORESTS):
+        return lambda scaler, _: without_spread(forest_equation(estimator, scaler, method=kind))
     if isinstance(estimator, _LINEAR):
         return lambda scaler, deviations: linear_equation(
             estimator, scaler, method=kind, deviations=deviations
@@ -78,7 +91,7 @@ def converter(estimator: Any) -> Callable[[Scaler, Floats], Equation]:
         return lambda scaler, _: gaussian_process_equation(estimator, scaler)
     if isinstance(estimator, MLPRegressor):
         return lambda scaler, deviations: _perceptron_equation(estimator, scaler, deviations)
-    if ("xgboost", "XGBRegressor") in ancestors:
+    if ancestors & {("xgboost", "XGBRegressor"), ("xgboost", "XGBClassifier")}:
         return lambda scaler, _: xgboost_equation(_trees_in_use(estimator), scaler)
     if ("pyearth", "Earth") in ancestors:
         return lambda scaler, _: earth_equation(estimator, scaler)
@@ -101,6 +114,11 @@ def _trees_in_use(estimator: Any) -> Any:
 
 def _linked(equation: Equation, has_log_link: bool) -> Equation:
     return transformed(equation, call("exp", Symbol("y"))) if has_log_link else equation
+
+
+def _logistic_equation(estimator: Any, scaler: Scaler, deviations: Floats) -> Equation:
+    odds = linear_equation(estimator, scaler, method="Logistic regression", deviations=deviations)
+    return replace(odds, steps=with_logistic(odds.steps))
 
 
 def _perceptron_equation(estimator: Any, scaler: Scaler, deviations: Floats) -> Equation:

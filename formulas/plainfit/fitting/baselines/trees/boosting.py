@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import logit
 
 from plainfit.errors import ModelError, OptionError
 from plainfit.expression import add
@@ -15,17 +16,19 @@ from plainfit.fitting.baselines.trees.forest import IMPURITY
 from plainfit.fitting.baselines.trees.leaves import Tree, leaves_of
 from plainfit.fitting.baselines.trees.thresholds import scaler_for_trees
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equation import RESULT, Equation
+from plainfit.fitting.equation import RESULT, Equation, with_logistic
 from plainfit.model import Step
 from plainfit.options import option
 
-# The objectives whose prediction is the plain sum of the trees.
-_PLAIN_OBJECTIVES = (
+# The objectives whose prediction is the sum of the trees, or its logistic.
+_LOGISTIC = "binary:logistic"
+_OBJECTIVES = (
     "reg:squarederror",
     "reg:squaredlogerror",
     "reg:absoluteerror",
     "reg:pseudohubererror",
     "reg:quantileerror",
+    _LOGISTIC,
 )
 
 
@@ -82,10 +85,10 @@ def xgboost_equation(booster: Any, scaler: Scaler) -> Equation:
     objective, kind = learner["objective"]["name"], learner["gradient_booster"]["name"]
     if set(learner["gradient_booster"].get("model", {}).get("weight_drop", ())) - {1}:
         kind = "dart"  # which XGBoost 3.4 saves as gbtree, with a weight for each tree
-    if objective not in _PLAIN_OBJECTIVES or kind != "gbtree":
+    if objective not in _OBJECTIVES or kind != "gbtree":
         raise ModelError(
             f"XGBoost's {kind} with the objective {objective} is not supported. "
-            f"Use gbtree with one of: {', '.join(_PLAIN_OBJECTIVES)}."
+            f"Use gbtree with one of: {', '.join(_OBJECTIVES)}."
         )
     listed = learner["gradient_booster"]["model"]["trees"]
     if not listed:
@@ -95,12 +98,18 @@ def xgboost_equation(booster: Any, scaler: Scaler) -> Equation:
     gains = booster.get_score(importance_type="total_gain")
     names = booster.feature_names or [f"f{index}" for index in range(booster.num_features())]
     total = sum(gains.values()) or 1.0
-    return _boosted_equation(
-        np.float32(json.loads(learner["learner_model_param"]["base_score"])).item(),
+    start = np.float32(json.loads(learner["learner_model_param"]["base_score"])).item()
+    equation = _boosted_equation(
+        float(logit(start)) if objective == _LOGISTIC else start,
         [_xgboost_tree(tree) for tree in listed],
         scaler,
         method="XGBoost",
         importances={"gain": [gains.get(name, 0.0) / total for name in names]},
+    )
+    return (
+        replace(equation, steps=with_logistic(equation.steps))
+        if objective == _LOGISTIC
+        else equation
     )
 
 
@@ -125,6 +134,7 @@ class XGBoost(ScaledRegressor):
         "max_depth": (1, 2, 3, 4, 6),
     }
     size_setting = "n_estimators"
+    objective: ClassVar[str] = "reg:squarederror"
 
     n_estimators: int = 300
     max_depth: int = 4
@@ -157,7 +167,10 @@ class XGBoost(ScaledRegressor):
         settings = self.get_params()
         trends = tuple(settings.pop("monotone"))
         regressor = XGBRegressor(
-            **settings, monotone_constraints=trends if any(trends) else None, n_jobs=1
+            **settings,
+            objective=self.objective,
+            monotone_constraints=trends if any(trends) else None,
+            n_jobs=1,
         )
         return regressor.fit(X, y, sample_weight=weights)
 

@@ -44,6 +44,11 @@ def averaged_equation(
     return replace(equation, steps=steps, other_outputs=(output,))
 
 
+def without_spread(equation: Equation) -> Equation:
+    """For a probability, where the spread of the trees would read as an interval."""
+    return replace(equation, steps=equation.steps[:1], other_outputs=())
+
+
 def forest_equation(estimator: Any, scaler: Scaler, *, method: str) -> Equation:
     """A scikit-learn forest or single tree."""
     members = getattr(estimator, "estimators_", [estimator])
@@ -83,6 +88,9 @@ class Forest(ScaledRegressor):
     def _scaler(self, rows: Rows) -> Scaler:
         return scaler_for_trees(rows.X, rows.y)
 
+    def _features(self, inputs: int) -> int:
+        return math.ceil(0.75 * inputs)
+
     def _fit_scaled(self, rows: Rows) -> Any:
         X, y, weights, _ = rows
         inputs = X.shape[1]
@@ -96,7 +104,7 @@ class Forest(ScaledRegressor):
         crowded = _DISTINCT_SHARE * len(y) / self.min_samples_leaf > room
         return RandomForestRegressor(
             self.n_estimators,
-            max_features=self.max_features or math.ceil(0.75 * inputs),
+            max_features=self.max_features or self._features(inputs),
             min_samples_split=self.min_samples_split,
             min_samples_leaf=self.min_samples_leaf,
             max_depth=self.max_depth,

@@ -42,7 +42,7 @@ class Tree:
     @classmethod
     def from_scikit_learn(cls, estimator: Any) -> "Tree":
         tree = estimator.tree_
-        values = tree.value[:, 0, 0]
+        values = tree.value[:, 0, -1]  # of a classifier, the share of its last class
         return cls(tree.children_left, tree.children_right, tree.feature, tree.threshold, values)
 
 

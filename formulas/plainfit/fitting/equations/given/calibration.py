@@ -34,7 +34,14 @@ def calibrate(
     form: Form, rows: Rows, *, robust: bool = False, seed: int = 0, near: Floats | None = None
 ) -> "Calibration":
     """`rows` hold the target in its own unit. `near` are the `minima` of some like rows."""
-    problem, scaled = least_squares(form), rows._replace(y=form.measured(rows.X, rows.y))
+    scaled = rows._replace(y=form.measured(rows.X, rows.y))
+    return Calibration(form, scaled, solution(form, scaled, seed, near, robust=robust), robust)
+
+
+def solution(
+    form: Form, scaled: Rows, seed: int, near: Floats | None, *, robust: bool = False
+) -> Solution:
+    problem = least_squares(form)
     if robust:
         found = robust_fit(problem, scaled, near, seed)
     else:
@@ -45,7 +52,7 @@ def calibrate(
             "No constants were found that give the equation a value in every row. Check its "
             f"logarithms, roots and powers, and any bounds, or give values like {example}."
         )
-    return Calibration(form, scaled, found, robust)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +61,8 @@ class Calibration:
     rows: Rows  # with the target on the scale of the left side
     solution: Solution
     robust: bool
+    variance: float | None = None  # of a row of unit weight, if it need not be estimated
+    softened: bool = False  # the outcomes were moved, since the likelihood had no maximum
 
     @property
     def minima(self) -> Floats:
@@ -112,7 +121,7 @@ class Calibration:
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
-        return uncertainty(self.solution, self.rows.weights, self.rows.groups)
+        return uncertainty(self.solution, self.rows.weights, self.rows.groups, self.variance)
 
     @property
     def constants(self) -> tuple[FittedConstant, ...]:
@@ -159,6 +168,11 @@ class Calibration:
     @property
     def weaknesses(self) -> list[str]:
         found, words = self.uncertainty, []
+        if self.softened:
+            words.append(
+                "The likelihood has no maximum, as when an input separates yes from no. Half a "
+                "case of each was added for every constant, so that the constants stay finite."
+            )
         if not self.solution.converged:
             words.append(
                 "The search did not converge: the constants were still moving when it stopped. "

@@ -10,12 +10,13 @@ import numpy as np
 from plainfit.assessment.comparison.candidates import SettingPoint
 from plainfit.assessment.comparison.standings import CROSS_VALIDATION, TEST, TRAIN, Part, Standings
 from plainfit.expression import Floats
-from plainfit.measures import ratios
+from plainfit.measures import Target, ratios
 from plainfit.measures.scores import lognormal
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import ChartData, axis_for, spanning
 from plainfit.sheets.engine.styles import GREY, PALETTE
 from plainfit.sheets.pages.explain import CHART_SIZE, WIDE
+from plainfit.sheets.pages.outcome import calibration_chart
 
 _SMALL = (400, 320)
 _MOST_POINTS, _EXTREMES = 1000, 10
@@ -48,20 +49,24 @@ def _line(data: ChartData, name: str, x: Floats, y: Floats, colour: str = "") ->
 
 
 def error_bars(data: ChartData, standings: Standings) -> Chart:
-    names = data.add("Model", standings.names)
+    names, target = data.add("Model", standings.names), standings.target
     series = [
         Series(
             part.title,
             names,
             data.add(
-                f"{part.title} RMSE", (standings.scores(n, key)["rmse"] for n in standings.names)
+                f"{part.title} {target.error_word}",
+                (standings.scores(n, key)[target.error] for n in standings.names),
             ),
             colour=_PART_COLOURS[key],
         )
         for key, part in standings.parts.items()
     ]
-    errors = [s["rmse"] for part in standings.parts.values() for s in part.scores.values()]
-    title, quantity = "RMSE of each model", f"RMSE of {scored_quantity(standings)}"
+    errors = [s[target.error] for part in standings.parts.values() for s in part.scores.values()]
+    title, quantity = (
+        f"{target.error_title} of each model",
+        f"{target.error_title} of {scored_quantity(standings)}",
+    )
     # On a log scale, one model that runs away does not flatten the rest.
     axis = axis_for(quantity, np.array(errors))
     axis = axis if axis.log else Axis(quantity, low=0)
@@ -97,6 +102,11 @@ def agreement(data: ChartData, standings: Standings, name: str) -> Chart:
         series.append(_line(data, label, ends, band))
     x, y = (replace(axis, title=f"{word} {quantity}") for word in ("Measured", "Predicted"))
     return Chart(title=title, series=series, x=x, y=y, size=_SMALL)
+
+
+def calibration(data: ChartData, standings: Standings, name: str) -> Chart:
+    parts = {p.title: (p.measured, p.predicted[name]) for p in _shown_parts(standings, name)}
+    return calibration_chart(data, f"{name}: calibration", parts)
 
 
 def relative_error(data: ChartData, standings: Standings, name: str) -> Chart:
@@ -188,20 +198,24 @@ def ratio_charts(data: ChartData, standings: Standings) -> list[Chart]:
     ]
 
 
-def setting_chart(data: ChartData, name: str, points: Sequence[SettingPoint]) -> Chart:
+def setting_chart(
+    data: ChartData, name: str, points: Sequence[SettingPoint], target: Target
+) -> Chart:
     setting, values = points[0].setting, [point.value for point in points]
     numeric = all(isinstance(value, int | float) for value in values)
     x = data.add(f"{name}: {setting}", values if numeric else map(str, values))
     errors = {"Fitted": [p.fitted for p in points], "Held out": [p.held_out for p in points]}
     series = [
-        Series(label, x, data.add(label, (s["rmse"] for s in scores)), "line and points", colour)
+        Series(
+            label, x, data.add(label, (s[target.error] for s in scores)), "line and points", colour
+        )
         for (label, scores), colour in zip(errors.items(), PALETTE[0:3:2], strict=True)
     ]
     return Chart(
         title=f"{name}: error against {setting}",
         series=series,
         x=Axis(setting, log=numeric and 0 < 50 * min(values) < max(values)),
-        y=Axis("RMSE", low=0),
+        y=Axis(target.error_title, low=0),
         kind="scatter" if numeric else "column",
         size=CHART_SIZE,
     )

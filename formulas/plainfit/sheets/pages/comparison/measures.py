@@ -6,18 +6,25 @@ import numpy as np
 
 from plainfit.assessment.comparison.standings import TEST, TRAIN, Part, Standings
 from plainfit.measures import MEASURES
-from plainfit.measures.ranking import CRITERIA, DECIMALS, RULE, ideal
+from plainfit.measures.outcomes import CONFUSION
+from plainfit.measures.ranking import CRITERIA, RULE, ideal
+from plainfit.measures.scores import DECIMALS
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Book, Formula, Sheet, Value, address
 from plainfit.sheets.engine.layout import column_width, heading_for, heading_width, write_table
 from plainfit.sheets.engine.scores import (
+    MOST_RANKED,
+    OUTCOME_WORKING,
     UNDEFINED,
     log_ratio_formula,
+    outcome_formulas,
+    outcome_working,
     ratio_formula,
     score_formulas,
 )
 from plainfit.sheets.engine.styles import Style
 from plainfit.sheets.pages.comparison.charts import scored_quantity
+from plainfit.sheets.pages.outcome import ADVICE
 
 # Beyond this many predictions, a formula for each ratio would make the workbook slow to open.
 _MOST_LIVE_RATIOS = 60_000
@@ -58,9 +65,11 @@ class LiveMeasures:
 def measure_style(standings: Standings, key: str) -> Style:
     if key in ("rmse", "mae", "max_error"):
         return styles.suited_to(float(np.std(standings.ranked_on.measured)) * 3)
-    if key.startswith("within"):
+    if key.startswith("within") or key in ("accuracy", "skill"):
         return styles.NUMBER | {"num_format": "0.0%"}
-    return styles.decimals(0 if key.endswith("rows") else 4 if key in ("r", "r2") else 3)
+    return styles.decimals(
+        0 if key.endswith("rows") or key in CONFUSION else 4 if key in ("r", "r2") else 3
+    )
 
 
 def name_width(standings: Standings) -> float:
@@ -72,22 +81,25 @@ def write_measures(sheet: Sheet, standings: Standings) -> LiveMeasures:
     live_ratios = predictions <= _MOST_LIVE_RATIOS
     live = "Live formulas over the sheets of predictions. "
     large = "" if live_ratios else "With so many rows, the measures of the ratio are values. "
+    measures, about = standings.target.measures, large + _DEFINITIONS
+    if standings.target.is_outcome:
+        about = f"{ADVICE} Of a part with over {MOST_RANKED:,} rows it is a value."
     sheet.set_widths([name_width(standings), *[12] * len(MEASURES)])
-    row = sheet.title(
-        f"Measures of {scored_quantity(standings)}", live + large + _DEFINITIONS, _SPAN
-    )
-    columns = [(title, measure_style(standings, key)) for key, title in MEASURES.items()]
+    row = sheet.title(f"Measures of {scored_quantity(standings)}", live + about, _SPAN)
+    columns = [(title, measure_style(standings, key)) for key, title in measures.items()]
     places = {}
     for part in standings.parts.values():
         formulas = _write_predictions(sheet.book, standings, part, live_ratios)
         row = sheet.section(row, part.title)
         rows: list[list[Value | Formula]] = []
         for line, (name, scores) in enumerate(part.scores.items(), row + 1):
-            rows.append([name, *(formulas[name].get(key, _shown(scores[key])) for key in MEASURES)])
-            for column, key in enumerate(MEASURES, 1):
+            rows.append([name, *(formulas[name].get(key, _shown(scores[key])) for key in measures)])
+            for column, key in enumerate(measures, 1):
                 places[part.key, name, key] = sheet.reference(line, column)
         row = write_table(sheet, row, [("Model", styles.LABEL), *columns], rows) + 1
-    return LiveMeasures(places, _write_ranks(sheet, row, standings, places))
+    return LiveMeasures(
+        places, {} if standings.target.is_outcome else _write_ranks(sheet, row, standings, places)
+    )
 
 
 def _shown(value: float) -> Value:
@@ -125,14 +137,24 @@ def _write_predictions(
     sheet.print_to = (lines[-1], len(added) - 1)
     formulas = {}
     for name, area in predicted.items():
-        helpers = []
-        if live_ratios:
-            pairs = [[address(n, a.first_column) for a in (measured, area)] for n in lines]
+        helpers, pairs = [], [[address(n, a.first_column) for a in (measured, area)] for n in lines]
+        if part.target.is_outcome:
+            column = sheet.column(len(added), top + 1, count).local
+            own = [
+                outcome_working(y, p, address(n, len(added)), column)
+                for n, (y, p) in zip(lines, pairs, strict=True)
+            ]
+            for at, what in enumerate(OUTCOME_WORKING[: 2 + (count <= MOST_RANKED)]):
+                helpers.append(
+                    add(f"{what.capitalize()}, {name}", [row[at] for row in own], working)
+                )
+        elif live_ratios:
             cells = [ratio_formula(y, p, log=part.log) for y, p in pairs]
             ratio = add(f"Ratio, {name}", cells, working)
             logs = [log_ratio_formula(address(line, ratio.first_column)) for line in lines]
             helpers = [ratio, add(f"ln(ratio), {name}", logs, working)]
-        formulas[name] = score_formulas(*map(str, (measured, area, *helpers)))
+        formulas_of = outcome_formulas if part.target.is_outcome else score_formulas
+        formulas[name] = formulas_of(*map(str, (measured, area, *helpers)))
     return formulas
 
 

@@ -10,7 +10,7 @@ from plainfit.assessment.comparison.standings import CROSS_VALIDATION, PART_TITL
 from plainfit.assessment.explanation import anova
 from plainfit.assessment.explanation.importance import MEANINGS, PERMUTATION, SENSITIVITY
 from plainfit.measures import MEASURES
-from plainfit.measures.ranking import CRITERIA, OBJ_RULE, RANK_INDEX, SIGNIFICANCE
+from plainfit.measures.ranking import CRITERIA, OBJ_RULE, OUTCOME_RULE, RANK_INDEX, SIGNIFICANCE
 from plainfit.options import option
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book, Formula, Sheet, Value, address
@@ -25,6 +25,7 @@ from plainfit.sheets.pages.comparison.measures import (
     write_measures,
 )
 from plainfit.sheets.pages.explain import SPAN
+from plainfit.sheets.pages.outcome import ADVICE
 
 _RANKING_SPAN = 13
 
@@ -61,7 +62,8 @@ def _write_ranking(
     sheet.set_widths([name_width(standings), *[10] * (_RANKING_SPAN - 1)])
     about = f"{dataset.source}, {len(dataset.y):,} rows. {basis(standings)}"
     row = sheet.title(f"Models of {dataset.output.heading}, ranked", about, _RANKING_SPAN)
-    row = _write_ranks(sheet, row, standings, live) + 1
+    is_outcome = standings.target.is_outcome
+    row = (_write_outcome_ranks if is_outcome else _write_ranks)(sheet, row, standings, live) + 1
     for words in [*remarks(standings), *comparison.delivery, *dataset.notices]:
         look = styles.WARNING if words in uselessness(standings) else styles.PARAGRAPH
         row = sheet.paragraph(row, words, _RANKING_SPAN, look)
@@ -70,7 +72,8 @@ def _write_ranking(
         if standings.study.repeats
         else []
     )
-    for words in [f"{RANK_INDEX} Measures shows the working.", *folds, OBJ_RULE]:
+    rule = f"{OUTCOME_RULE if is_outcome else RANK_INDEX} Measures shows the working."
+    for words in [rule, *folds, ADVICE if is_outcome else OBJ_RULE]:
         row = sheet.paragraph(row, words, _RANKING_SPAN, styles.NOTE)
     row = place_charts(sheet, row + 1, [summary], across=1)
     if len(standings.entries) > 1:
@@ -105,11 +108,38 @@ def _write_ranks(sheet: Sheet, row: int, standings: Standings, live: LiveMeasure
     return write_table(sheet, row, columns, rows)
 
 
+def _write_outcome_ranks(sheet: Sheet, row: int, standings: Standings, live: LiveMeasures) -> int:
+    target, part = standings.target, standings.ranked_on.key
+    shown = target.main_measures[1:]
+    columns = [
+        ("Model", styles.LABEL),
+        ("Rank", styles.RESULT),
+        *((target.measures[key], measure_style(standings, key)) for key in shown),
+        ("Cross-validated log loss", measure_style(standings, target.error)),
+        ("Rows refused", styles.NUMBER),
+    ]
+    losses = sheet.column(2, row + 1, len(standings.entries)).local
+    rows: list[list[Value | Formula]] = [
+        [
+            entry.name,
+            Formula(f"RANK({address(line, 2)},{losses},1)"),
+            *(live.measure(part, entry.name, key) for key in shown),
+            None
+            if entry.name in standings.not_refitted
+            else live.measure(CROSS_VALIDATION, entry.name, target.error),
+            int(entry.refused.sum()),
+        ]
+        for line, entry in enumerate(standings.entries, row + 1)
+    ]
+    return write_table(sheet, row, columns, rows)
+
+
 def _write_chances(sheet: Sheet, row: int, comparison: Comparison) -> None:
     chances = comparison.p_values
     row = sheet.section(row, "Which models can be told apart")
     words = (
-        f"p-values of a paired t-test on the squared errors of {comparison.standings.evidence[1]}. "
+        f"p-values of a paired t-test on the {comparison.standings.target.losses} of "
+        f"{comparison.standings.evidence[1]}. "
         f"Shaded pairs differ at the {SIGNIFICANCE * 100:g} % level, uncorrected for their number."
     )
     row = sheet.paragraph(row, words, _RANKING_SPAN, styles.NOTE)
@@ -145,6 +175,11 @@ def _write_data(sheet: Sheet, comparison: Comparison) -> None:
 
 
 def _write_errors(sheet: Sheet, standings: Standings, data: ChartData) -> None:
+    if standings.target.is_outcome:
+        about = "In bands of probability. Sound probabilities lie near the dashed line."
+        each = [charts.calibration(data, standings, name) for name in standings.names]
+        place_charts(sheet, sheet.title("Calibration", about, 14), each, 3)
+        return
     about = f"The charts of the ratio show the {standings.ranked_on.title.lower()} part."
     row = sheet.title(
         "Errors", f"{about} A chart draws 1,000 rows of a part, and its extremes.", 14
@@ -215,7 +250,7 @@ def _write_settings(sheet: Sheet, standings: Standings, data: ChartData) -> None
         f"To use a value, compare again with {option('settings')}."
     )
     drawn = [
-        charts.setting_chart(data, entry.name, list(points))
+        charts.setting_chart(data, entry.name, list(points), standings.target)
         for entry in standings.entries
         for _, points in groupby(entry.settings, lambda point: point.setting)
     ]
