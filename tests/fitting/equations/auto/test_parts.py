@@ -107,9 +107,9 @@ def test_the_likelihood_agrees_with_scipy_and_its_gradients_with_finite_differen
     assert by_points.ravel() == pytest.approx(moved, abs=1e-4)
 
 
-@pytest.mark.parametrize(("knot", "terms"), [(2022, 2), (2024, 1)])
-def test_a_hinge_past_the_accepted_range_is_dropped(knot, terms):
-    # The years of the data end just short of 2020, so the checks accept up to about 2023.
+@pytest.mark.parametrize(("knot", "terms"), [(2010, 2), (2022, 1)])
+def test_a_hinge_past_the_rows_is_dropped(knot, terms):
+    # The years of the data end just short of 2020.
     years = FEATURES[3]
     hinge = Factor(Shape.HINGE, {3: 1.0, ONE: (years.centre - knot) / years.spread})
     sample = Objective(standardised(FEATURES, X), np.ones(80), np.full(80, 80**-0.5), False)

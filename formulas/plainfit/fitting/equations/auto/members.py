@@ -18,6 +18,7 @@ from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
 
 _LAW_ROWS, _LAW_TERMS, _LAW_EXPANSIONS = 400, 8, 25
 _FEW_ROWS = 200
+_NEXT_TO_NOTHING = 0.03  # of the variance
 _ROWS_A_CONSTANT = 6  # with fewer, an input must earn its place
 # What choosing flatters an error by, for each constant, in log mean square times rows
 _PRUNING_OPTIMISM, _LAW_OPTIMISM = 1.0, 4.0
@@ -28,6 +29,7 @@ class Member(NamedTuple):
     predict: Callable[[Floats], Floats]
     errors: Floats  # on each group, or row, left out
     terms: Terms = ()  # if it is a plain equation
+    is_law: bool = False  # its form was searched for, and it leaves next to nothing unexplained
 
 
 def members_for(
@@ -51,8 +53,12 @@ def members_for(
     # With many noisy rows, a copy of the surrogate finds a simple law too. With groups, a law's
     # own error says little about a new group unless it is next to nothing.
     few = count <= _FEW_ROWS and rows.groups is None
-    if error < (0.5 if few else 0.03) * rows.y.var() and (law := _law(rows, proportional)):
-        members.append(_equation(law, rows, _LAW_OPTIMISM))
+    if error < (0.5 if few else _NEXT_TO_NOTHING) * rows.y.var() and (
+        law := _law(rows, proportional)
+    ):
+        member = _equation(law, rows, _LAW_OPTIMISM)
+        left = np.average(member.errors**2, weights=rows.weights)
+        members.append(member._replace(is_law=bool(left < _NEXT_TO_NOTHING * rows.y.var())))
     return members
 
 
@@ -60,7 +66,7 @@ def _law(rows: Rows, proportional: bool) -> Solved | None:
     if proportional:  # the largest rows must not choose the terms alone
         rows = rows._replace(weights=rows.weights / (rows.y / rows.y.mean() + 0.2) ** 2)
     sample = rows.sample(_LAW_ROWS, 0)
-    goal = Goal(trends=[0] * rows.X.shape[1], max_terms=_LAW_TERMS, strictness=2.0)
+    goal = Goal(trends=[0] * rows.X.shape[1], max_terms=_LAW_TERMS, strictness=2.0, odd_power=4.0)
     search = Search(Inputs(sample.X), sample, goal)
     search.run(_LAW_EXPANSIONS)
     return solve(search.best().terms, objective_of(rows))

@@ -11,7 +11,7 @@ from scipy.linalg import lapack, solve_triangular
 from plainfit.expression import Floats
 from plainfit.fitting.equations.auto.features import ONE
 from plainfit.fitting.equations.auto.moves import Move
-from plainfit.fitting.equations.auto.refining import Linearised, SlopeVector, shaped
+from plainfit.fitting.equations.auto.refining import Linearised, SlopeVector
 from plainfit.fitting.equations.auto.terms import (
     OVERHEAD,
     Factor,
@@ -19,6 +19,7 @@ from plainfit.fitting.equations.auto.terms import (
     Shape,
     Term,
     Terms,
+    shaped,
     weight,
 )
 

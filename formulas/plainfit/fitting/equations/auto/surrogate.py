@@ -24,7 +24,7 @@ _OPTIMISM = 0.25
 _MIXED = (0.02, 0.3)  # the weight of points that mix the rows' inputs, without and with groups
 _ACROSS, _PAST = 0.03, 0.02  # the weights of points across the ranges and past them
 _DOUBT = 6.0  # the members' variance, over the error, that halves a point's weight
-_LEAST_SHARE = 0.08
+_LEAST_SHARE, _AS_GOOD = 0.08, 1.15
 _CLEAR_EVIDENCE = 2.0  # in log likelihood
 
 
@@ -67,6 +67,9 @@ class Surrogate:
         root = np.linalg.cholesky(products)
         shares = nnls(root.T, np.linalg.solve(root, np.ones(len(errors))))[0]
         shares[shares < _LEAST_SHARE * shares.sum()] = 0
+        # A law as good as any model stands alone, or its copy would gain terms from their noise.
+        if self.members[-1].is_law and products[-1, -1] < _AS_GOOD * products.diagonal().min():
+            shares = np.eye(len(shares))[-1]
         self._shares = shares / shares.sum()
         self.errors = self._shares @ errors
         self.error = self._mean_square(y - self.errors)

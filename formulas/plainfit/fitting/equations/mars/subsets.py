@@ -39,7 +39,7 @@ class Pruned:
             best = self.subsets.best
             # Among many terms, one that bends to a far row can hide behind others that undo it.
             early = (self._unsound(index) for index in (best, *range(1, min(best, _EVERY_SIZE))))
-            if not (faults := self._against(best) or next(filter(None, early), None)):
+            if not (faults := self._against(best) or next((own for own in early if own), [])):
                 break
             del self.terms[faults[-1]]
 

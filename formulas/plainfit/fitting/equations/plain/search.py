@@ -34,7 +34,6 @@ _EXACT = 1e-18  # of the loss of a constant
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
 _TURN, _STEEP, _REPEAT, _MIXED = 16.0, 1.0, 2.0, 1.0
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
-_ODD_POWER = 0.5
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
 _LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
@@ -51,6 +50,7 @@ class Goal:
     max_terms: int
     noise: float = 0.0
     strictness: float = 1.0  # 1 is Akaike's price for a constant
+    odd_power: float = 0.5  # the further price of a power that is not simple
 
 
 @dataclass(order=True)
@@ -68,7 +68,7 @@ class Search:
     def __init__(self, inputs: Inputs, points: Rows, goal: Goal) -> None:
         self.inputs, self.goal, self.objective = inputs, goal, objective_of(points)
         self._evidence = min(inputs.rows, _MOST_EVIDENCE)
-        self._power_price = goal.strictness * _CONSTANT + _ODD_POWER
+        self._power_price = goal.strictness * _CONSTANT + goal.odd_power
         self._found, self._seen = list[Found](), set[object]()
         mean = np.average(points.y, weights=points.weights)
         self._exact = _EXACT * np.average((points.y - mean) ** 2, weights=points.weights) + 1e-300
@@ -219,7 +219,7 @@ class Search:
         """The price of what an engineer would not expect to read."""
         factors = [factor for term in terms for factor in term]
         price = _TURN * list(ways.values()).count(0) + _REPEAT * (len(factors) - len(ways))
-        price += _ODD_POWER * sum(factor.fits_power for factor in factors)
+        price += self.goal.odd_power * sum(factor.fits_power for factor in factors)
         price += _STEEP * sum(max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors)
         if len(terms) > 1 or self.inputs.is_logarithm:
             price += _MIXED * sum(len(term) > 1 for term in terms)
