@@ -10,7 +10,8 @@ from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.errors import OptionError
 from plainfit.geotechnics.logs.columns import ROLES
-from plainfit.geotechnics.methods.site import Conditions, Layer, Profile, Site
+from plainfit.geotechnics.methods.conditions import Conditions
+from plainfit.geotechnics.methods.site import Layer, Profile, Site
 from plainfit.tables import ReadOptions
 from plainfit.workflows.borehole import ROD_STICKUP, borehole
 

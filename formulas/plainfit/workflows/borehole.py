@@ -11,8 +11,9 @@ from plainfit.geotechnics.logs.ags_log import read_ags_log
 from plainfit.geotechnics.logs.gef_log import read_gef_log
 from plainfit.geotechnics.logs.log import Log, joined
 from plainfit.geotechnics.logs.plain_log import read_plain_log
+from plainfit.geotechnics.methods.conditions import Conditions
 from plainfit.geotechnics.methods.liquefaction import assess_site
-from plainfit.geotechnics.methods.site import Conditions, Site
+from plainfit.geotechnics.methods.site import Site
 from plainfit.options import option
 from plainfit.progress import report
 from plainfit.tables import ReadOptions, read_table

@@ -1,6 +1,7 @@
 """AGS files as firms send them: strata, laboratory results, water and blow counts."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -133,6 +134,7 @@ def test_fines_come_from_the_curve_or_from_silt_plus_clay(tmp_path):
     [
         (CLAY, {"PI": 5}, True),
         (CLAY, {"PL": "NP"}, True),
+        (CLAY, {"PI": "<5"}, True),
         (CLAY, {"LL": 28, "PL": 23}, True),
         (CLAY, {"PI": 10, "LL": 30, "w": 27}, True),
         (CLAY, {"PI": 10, "LL": 30, "w": 20}, False),
@@ -225,9 +227,13 @@ def test_every_metre_of_saturated_granular_soil_in_the_real_files_is_accounted_f
             assert covered == pytest.approx(base - top), (file.name, row)
 
 
-def settled(folder, strata, tests):
-    file = ags(folder, GEOL=["TOP BASE DESC", *strata], ISPT=["TOP NVAL", *tests])
-    return only(file, unit_weight=19)
+def site_of(folder, strata, tests, **groups):
+    file = ags(folder, GEOL=["TOP BASE DESC", *strata], ISPT=["TOP NVAL", *tests], **groups)
+    return plainfit.borehole(file, **QUAKE, unit_weight=19)
+
+
+def settled(folder, strata, tests, **groups):
+    return site_of(folder, strata, tests, **groups).boreholes[0]
 
 
 COUNTS = st.lists(st.sampled_from([3, 8, 39]), min_size=5, max_size=5)
@@ -255,19 +261,57 @@ def test_moving_a_boundary_never_loses_settlement_unflagged(
 
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(COUNTS, CENTIMETRES, st.sampled_from([SAND, "Loose brown SAND"]))
+@example([39, 3, 39, 39, 39], 335, "Loose brown SAND")
+@example([39, 39, 3, 39, 39], 450, "Loose brown SAND")
 def test_splitting_a_stratum_never_loses_settlement_unflagged(tmp_path_factory, counts, at, lower):
     tests, folder = (
         list(zip([1.5, 3, 4.5, 6, 7.5], counts, strict=True)),
         tmp_path_factory.mktemp("s"),
     )
     whole = settled(folder, [(0, 8, SAND)], tests)
-    split = settled(folder, [(0, at / 100, SAND), (at / 100, 8, lower)], tests)
+    site = site_of(folder, [(0, at / 100, SAND), (at / 100, 8, lower)], tests)
+    (split,) = site.boreholes
     if lower == SAND:
         assert (split.settlement_mm, split.complete) == (whole.settlement_mm, True)
-    elif split.complete:  # a logged boundary replaces a midpoint, but no test or ground is lost
-        assert sum(layer.result("thickness") or 0 for layer in split.layers) == pytest.approx(6.5)
-        for one, other in zip(whole.layers[1:], split.layers[1:], strict=True):
-            assert (other.result("settlement") > 0) == (one.result("settlement") > 0)
+    elif split.complete:  # the boundary replaces a midpoint, and a notice says what that costs
+        told = sum(map(float, re.findall(r"too low: A by (\d+) mm", " ".join(site.notices))))
+        assert told == pytest.approx(max(0, whole.settlement_mm - split.settlement_mm), abs=1)
+
+
+def test_no_specimen_that_could_bring_a_clay_in_is_passed_over(tmp_path):
+    clay, limits = [(0, 9, CLAY)], ["SAMP_TOP PI", (2, 20), (3.5, 4), (8, 20)]
+    layers = settled(tmp_path, clay, [(2, 3), (8, 3)], LLPL=limits).layers
+    assert [(layer.values["PI"], layer.assessed) for layer in layers] == [(4, True), (20, False)]
+    grading = ["SAMP_TOP FINE", (6, 20)]
+    assert settled(tmp_path, clay, [(2, 3)], GRAG=grading).layers[0].assessed
+    strata = [(0, 4, SAND), (4, 9, CLAY)]
+    assert settled(tmp_path, strata, [(2, 3)], GRAG=grading).untested == [(4, 9)]
+
+
+@pytest.mark.parametrize(
+    ("strata", "count", "complete"),
+    [
+        ([(0, 4.5, SAND)], "50/70mm", True),
+        ([(0, 9, SAND)], "50/70mm", False),  # one cobble says nothing of 7.5 m
+        ([(0, 9, CLAY)], "50/70mm", True),
+        ([(0, 4.5, CLAY), (4.5, "", SAND)], 8, False),
+        ([(0, 4.5, SAND), (4.5, "", CLAY)], 8, True),
+    ],
+)
+def test_sand_of_which_little_is_known_makes_lower_bounds(tmp_path, strata, count, complete):
+    assert settled(tmp_path, strata, [(3, count)]).complete == complete
+
+
+def test_rock_that_drives_like_loose_soil_is_assessed_or_named(tmp_path):
+    strata = [(0, 5, "Weathered SANDSTONE"), (5, 8, "Structureless CHALK")]
+    site = site_of(tmp_path, strata, [(2, 4), (4, 45), (6, 2), (7, 25)])
+    assert [layer.assessed for layer in site.boreholes[0].layers] == [True, False, False, False]
+    assert any(notice.endswith("(A at 6 m).") and "Rock" in notice for notice in site.notices)
+
+
+def test_water_found_above_the_design_level_is_named(tmp_path):
+    sites = (site_of(tmp_path, [(0, 4, SAND)], [(3, 8)], WSTG=["DPTH", (z,)]) for z in (0.5, 2))
+    assert ["above the design level" in " ".join(site.notices) for site in sites] == [True, False]
 
 
 def test_sand_with_no_test_is_flagged_only_below_the_water_table(tmp_path):

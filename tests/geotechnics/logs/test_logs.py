@@ -126,10 +126,51 @@ def test_blow_counts(text, value, refusal):
         ("Weak SANDSTONE recovered as loose gravel", "gravel"),
         *((soil, "") for soil in ("Completely decomposed GRANITE", "Coal tailings", "Clay | SP")),
         ("Grey, soft | CH", "clay"),
+        *((soil, "sand") for soil in ("Stiff CLAY over fine sand", "Silty sand (LONDON CLAY)")),
+        *((soil, "sand") for soil in ("Firm clay. Loose sand below 3m", "Clay with Sand (SC)")),
+        *((soil, "sand") for soil in ("SANDSTONE, disintegrated to sand", "CLAY and sand")),
+        ("SANDSTONE recovered as a mix of sand and gravel", "sand"),
+        ("MUDSTONE recovered as a very dense gravel", "rock"),
+        *((soil, "clay") for soil in ("Firm CLAY, sand is fine", "Soft CLAY, silt partings")),
+        ("Peat, silt lenses", "peat"),
     ],
 )
 def test_soils(soil, reason):
     assert soil_of(soil) in ([reason] if reason else ["sand", "gravel", "silt", "unknown"])
+
+
+@pytest.mark.parametrize(
+    ("plasticity", "water"),
+    [
+        ("Atterberg PI", "Water depth at test (m)"),
+        ("LLPL_PI", "test_water_table"),
+        ("P.I.", "Water level on day of test (m)"),
+        ("Ip (%)", "GWL during drilling"),
+    ],
+)
+def test_headings_for_plasticity_and_for_water_when_tested(plasticity, water):
+    profile = only({"Depth (m)": [3], "N": [4], "Soil": ["CL"], plasticity: [5], water: [4]})
+    assert (profile.layers[0].assessed, profile.water) == (True, 4)
+
+
+@pytest.mark.parametrize(("line", "level"), [("Water level: 4.2 m", 4.2), ("GWL 4.2 mAOD", None)])
+def test_the_water_level_may_stand_above_the_headings(tmp_path, line, level):
+    (tmp_path / "log.csv").write_text(f"{line}\n\nDepth (m),N,Soil\n3,8,SP\n4.5,9,SP\n6,9,SP\n")
+    assert only(tmp_path / "log.csv").water == level
+
+
+@pytest.mark.parametrize(
+    ("heading", "lengths"),
+    [
+        ("Penetration (mm)", [300, 100, 150, None]),
+        ("Penetration", [450, 250, 300, None]),
+        ("Pen (in)", [18, 10, 12, None]),
+    ],
+)
+def test_a_short_drive_in_a_plain_log_is_not_a_full_count(heading, lengths):
+    layers = only({"Depth (m)": [2, 3, 4, 5], "N": [8, 20, 6, 9], heading: lengths}).layers
+    expected = ["Assessed", "Left out", "Refused", "Assessed"]
+    assert [layer.status.partition(":")[0] for layer in layers] == expected
 
 
 def test_every_layer_shows_its_reason_and_an_unknown_one_marks_the_totals(cli, tmp_path):

@@ -165,3 +165,29 @@ def test_the_real_files_are_assessed_as_saved():
     assert (len(dutch.layers), dutch.unknown) == (1004, 4)
     assert dutch.layers[4].values["qt"] == pytest.approx(696, abs=1)  # the file's column 3
     assert only(shared_path("data/cpt/liquepy_standard_1.csv")).water == 0.94
+
+
+def assessed(folder, odd, above="", heading="Depth (m),qc (MPa),fs (kPa)", usual="4,25"):
+    """Loose sand to 6 m, with the `odd` reading from 3 to 4 m."""
+    rows = (f"{n / 10},{odd if 30 <= n <= 40 else usual}\n" for n in range(1, 61))
+    (folder / "cone.csv").write_text(f"{above}{heading}\n{''.join(rows)}")
+    quake = {"magnitude": 7, "pga": 0.3, "water_table": 1.5}
+    return plainfit.borehole(folder / "cone.csv", **quake).boreholes[0]
+
+
+@pytest.mark.parametrize(
+    ("odd", "complete"),
+    [("99.999,999.99", False), ("4,999.9", False), ("0.01,0", False), ("0.4,15", True)],
+)
+def test_nines_and_an_open_hole_are_not_taken_for_dense_sand_or_clay(tmp_path, odd, complete):
+    assert assessed(tmp_path, odd).complete == complete
+
+
+def test_predrilling_and_water_may_be_stated_in_words(tmp_path):
+    profile = assessed(tmp_path, "4,25", "Predrilled to 3.0 m\nGroundwater at 2.5 m\n")
+    assert (profile.layers[0].sample.depth, profile.water, profile.complete) == (3, 2.5, False)
+
+
+def test_loose_sand_in_unstated_bars_is_not_taken_for_dense_sand_in_megapascals(tmp_path):
+    with pytest.raises(plainfit.errors.TableError, match="do not settle it"):
+        assessed(tmp_path, "20,0.2", heading="Depth (m),qc,fs", usual="25,0.25")

@@ -115,6 +115,13 @@ def test_strata_and_plasticity_typed_into_the_template_count(template):
     assert book.get(page.name, page.figures["Incomplete"]) == 0
 
 
+def test_a_sand_described_in_the_template_is_not_ruled_out_by_its_fines_plasticity(template):
+    path, page = template
+    book, cell = IronCalc(path), page.cell
+    book.set(page.name, **{cell("Soil", 3): "Clayey SAND", cell("PI", 3): 15, cell("Fines", 3): 40})
+    assert book.get(page.name, cell("Status", 3)) == "Assessed"
+
+
 def test_a_reason_can_be_overridden_or_given(template):
     path, page = template
     book, cell, total = IronCalc(path), page.cell, page.figures["Settlement (mm)"]

@@ -1,21 +1,13 @@
 """The field tests of an AGS file, with the strata, water and laboratory results beside them."""
 
-import math
 from dataclasses import replace
 
 from plainfit.errors import TableError
 from plainfit.files import PathLike
+from plainfit.geotechnics.logs.ags_blows import blows_of
 from plainfit.geotechnics.logs.ags_groups import Location, Row, locations
 from plainfit.geotechnics.logs.ags_soundings import read_soundings
-from plainfit.geotechnics.logs.blows import (
-    DRIVE_MM,
-    SEATING_LIMIT,
-    SEATING_MM,
-    SOLID_CONE,
-    BlowCount,
-    from_drive,
-    read_blows,
-)
+from plainfit.geotechnics.logs.blows import is_solid_cone
 from plainfit.geotechnics.logs.log import (
     Borehole,
     Log,
@@ -28,6 +20,7 @@ from plainfit.geotechnics.logs.log import (
     check_counts,
     unit_factor,
 )
+from plainfit.geotechnics.logs.soils import may_liquefy
 from plainfit.geotechnics.logs.specimens import LABORATORY, Specimens
 from plainfit.geotechnics.logs.strata import stratum_of, unbroken
 from plainfit.tables.ags import read_ags
@@ -35,59 +28,6 @@ from plainfit.units.factors import METRES
 
 _GROUPS = ("ISPT", "SCPT", "SCPG", "GEOL", "WSTG", "WSTD", *LABORATORY)
 _DEPTH = {"ISPT": "ISPT_TOP", "SCPT": "SCPT_DPTH"}  # of each kind of test
-_SEATING, _MAIN = (1, 2), (3, 4, 5, 6)  # the increments of each drive
-
-
-def _sum(row: Row, heading: str, increments: tuple[int, ...]) -> float | None:
-    numbers = [n for i in increments if (n := row.number(f"{heading}{i}")) is not None]
-    return sum(numbers) if numbers else None
-
-
-def _either(*numbers: float | None) -> float | None:
-    return next((number for number in numbers if number is not None), None)
-
-
-def _driven(row: Row, text: str) -> BlowCount | None:
-    """The count by the blows and penetrations of the two drives, if the row has them."""
-    count = row.number("ISPT_NVAL")
-    blows = _either(row.number("ISPT_MAIN"), _sum(row, "ISPT_INC", _MAIN), count)
-    seating = _either(row.number("ISPT_SEAT"), _sum(row, "ISPT_INC", _SEATING)) or 0
-    seated, main = _sum(row, "ISPT_PEN", _SEATING), _sum(row, "ISPT_PEN", _MAIN)
-    total = row.number("ISPT_NPEN") or 0
-    total *= 1000 if total < 1 else 1  # in metres, whatever its unit says
-    if not main and not seated:
-        if not total:
-            return None
-        # Some firms give the main drive's penetration alone, and a hard seating ends early.
-        whole = total == DRIVE_MM or (total > DRIVE_MM and seating >= SEATING_LIMIT)
-        seated = total - DRIVE_MM if whole and count is not None else min(total, SEATING_MM)
-    seated = SEATING_MM if seated is None else seated
-    main = min(DRIVE_MM, max(0, total - seated)) if not main and total else main
-    if main is None or (blows is None and main):
-        return None
-    return from_drive(text, blows=blows or 0, millimetres=main, seating=seating, seated_mm=seated)
-
-
-def _blows(row: Row) -> BlowCount:
-    """The N value, unless the penetrations or the driller's report show a drive stopped short."""
-    count, report = row.text("ISPT_NVAL"), row.text("ISPT_REP")
-    text = report or count or row.text("ISPT_REM")
-    reported, driven = read_blows(report, row.number("ISPT_REP")), _driven(row, text)
-    stated = read_blows(count, row.number("ISPT_NVAL"))
-    if driven and driven.value is not None:
-        if driven.value and reported.refusal:
-            return reported
-        return BlowCount(text, min(driven.value, _either(stated.value, math.inf) or 0))
-    for found in (reported, driven):
-        if found and found.refusal:
-            return replace(found, text=text)
-    if reported.short or (driven and driven.short and reported.value != 0):
-        return BlowCount(text, short=True)
-    increments = [row.number(f"ISPT_INC{increment}") for increment in _MAIN]
-    summed = None if None in increments else _sum(row, "ISPT_INC", _MAIN)
-    main = read_blows("", _either(summed, row.number("ISPT_MAIN")))
-    usable = (one for one in (stated, reported, main) if one.value is not None or one.refusal)
-    return replace(next(usable, stated), text=text)
 
 
 def _water(location: Location) -> Water:
@@ -106,7 +46,7 @@ def _water(location: Location) -> Water:
 
 def _borehole(location: Location) -> Borehole:
     rows = sorted(location.groups["ISPT"], key=lambda row: row.depth("ISPT_TOP"))
-    specimens = Specimens(location)
+    depths, specimens = [row.depth("ISPT_TOP") for row in rows], Specimens(location)
     logged = (
         Stratum(
             row=row.line,
@@ -116,24 +56,25 @@ def _borehole(location: Location) -> Borehole:
         )
         for row in location.groups["GEOL"]
     )
-    column = unbroken(logged, rows[-1].depth("ISPT_TOP") if rows else 0)
+    column = unbroken(logged, max(depths, default=0))
     strata = tuple(replace(stratum, readings=specimens.readings(stratum)) for stratum in column)
+    homes = {depth: stratum_of(strata, depth) for depth in depths}
 
-    def sample(row: Row) -> SptTest:
-        depth, kind = row.depth("ISPT_TOP"), row.text("ISPT_TYPE")
-        stratum = stratum_of(strata, depth)
+    def sample(row: Row, depth: float) -> SptTest:
+        stratum = homes[depth]
+        fellows = [other for other, home in homes.items() if home is stratum]
         energy = Reading(row.number("ISPT_ERAT"), row.text("ISPT_ERAT"))
         return SptTest(
             row=row.line,
             depth=depth,
-            blows=_blows(row),
+            blows=blows_of(row),
             soil=stratum.soil if stratum else "",
-            solid_cone=kind.upper() in ("C", "CPT") or bool(SOLID_CONE.search(kind)),
+            solid_cone=is_solid_cone(row.text("ISPT_TYPE"), row.text("ISPT_REP")),
             stratum=stratum,
-            readings=specimens.readings(stratum, depth) | {"ER": energy},
+            readings=specimens.readings(stratum, depth, fellows) | {"ER": energy},
         )
 
-    return Borehole(location.name, tuple(map(sample, rows)), strata, _water(location))
+    return Borehole(location.name, tuple(map(sample, rows, depths)), strata, _water(location))
 
 
 def _take_unplaced(location: Location) -> list[Unplaced]:
@@ -149,6 +90,18 @@ def _take_unplaced(location: Location) -> list[Unplaced]:
                 reason = f"Its depth, '{row.text(heading)}', is not a depth below ground."
                 unplaced.append(Unplaced(location.name, row.line, reason))
     return unplaced
+
+
+def _unplaced_strata(location: Location, borehole: Borehole) -> list[Unplaced]:
+    """Those with no top or no base, unless others are logged beneath and so leave a gap."""
+    end = max((stratum.base for stratum in borehole.strata if stratum.row), default=0)
+    return [
+        Unplaced(location.name, row.line, "It is a stratum with no usable top or base.")
+        for row in location.groups["GEOL"]
+        if not (top := row.depth("GEOL_TOP")) <= row.depth("GEOL_BASE")
+        and not top < end
+        and may_liquefy(row.text("GEOL_DESC"))
+    ]
 
 
 def _in_feet(location: Location) -> bool:
@@ -173,6 +126,7 @@ def read_ags_log(path: PathLike, encoding: str | None = None) -> Log:
         except TableError as error:
             notices.append(f"The cone readings at {place.name} are not assessed. {error}")
         holes += [borehole, *soundings] if borehole.samples else soundings
+        unplaced += _unplaced_strata(place, borehole) if borehole.samples else []
         if borehole.strata and not (borehole.samples or soundings):
             without_tests.append(borehole)
     if not holes and notices:

@@ -27,9 +27,7 @@ def _runs(readings: list[Row]) -> list[list[Row]]:
 
 def _channel(rows: list[Row], heading: str) -> Channel:
     values = np.array([row.number(heading) for row in rows], dtype=float)
-    return Channel(
-        heading, np.where(values <= -999, np.nan, values), rows[0].units.get(heading, "")
-    )
+    return Channel(heading, values, rows[0].units.get(heading, ""))
 
 
 def read_soundings(location: Location, notices: list[str]) -> list[Sounding]:
@@ -41,7 +39,7 @@ def read_soundings(location: Location, notices: list[str]) -> list[Sounding]:
         name += f" {rows[0].text('SCPG_TESN')}" * (len(runs) > 1)
         general = [tests.get(row.text("SCPG_TESN")) for row in rows]
         qc, fs, u2, qt = (_channel(rows, f"SCPT_{h}") for h in ("RES", "FRES", "PWP2", "QT"))
-        corrected = not len(qc.sizes) and len(qt.sizes)
+        corrected = not len(qc.without_voids().sizes) and len(qt.sizes)
         columns, settled = in_method_units(name, *((qt, fs, None) if corrected else (qc, fs, u2)))
         notices += [notice for notice in settled if notice not in notices]
         found.append(

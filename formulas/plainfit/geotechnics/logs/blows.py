@@ -27,7 +27,7 @@ _REPORTED = re.compile(
     r"|[\d\s,/()-]*(?:[sc]pt\s*)?\(?n\s*=\s*(\d{1,3})\)?"
 )
 _SEATING = re.compile(r"(\d{1,3})\s*(?:for|/)\s*(\d{1,4})\s*mm\s*/")
-SOLID_CONE = re.compile(r"\(\s*c\s*\)|\b(?:solid )?cone\b", re.IGNORECASE)
+_SOLID_CONE = re.compile(r"\(\s*c\s*\)|\b(?:solid )?cone\b", re.IGNORECASE)
 _SANK = re.compile(r"w\.?o\.?[hr]\.?(\s*/.*)?|weight of (hammer|rods?)")
 _AT_LEAST = re.compile(r"(?:>=?|≥)\s*(\d{1,3})|(\d{1,3})\s*\+")
 
@@ -44,12 +44,12 @@ class BlowCount:
 
 def read_blows(text: str, number: float | None = None) -> BlowCount:
     """`number` is the cell's value, where the table's reader found it to be a plain number."""
-    words = SOLID_CONE.sub("", text).strip().lower()
+    words = _SOLID_CONE.sub("", text).strip().lower()
     if number is not None:
         return _counted(text, number)
     if found := _REPORTED.fullmatch(words):
         return _counted(text, float(found[1] or found[2]))
-    if words.isdecimal() and SOLID_CONE.search(text):
+    if words.isdecimal() and _SOLID_CONE.search(text):
         return _counted(text, float(words))
     increments = re.sub(r"\s*([-/,+])\s*", r"\1", re.sub(r"\bwo[hr]\b", "0", words))
     if found := _THREE_INCREMENTS.fullmatch(increments):
@@ -65,6 +65,11 @@ def read_blows(text: str, number: float | None = None) -> BlowCount:
     return BlowCount(text, refusal=words.rstrip(".") in ("r", "ref", "refusal"))
 
 
+def is_solid_cone(kind: str, report: str) -> bool:
+    """Among SPTs, the `kind` CPT means the solid cone."""
+    return kind.upper() in ("C", "CPT") or bool(_SOLID_CONE.search(f"{kind} {report}"))
+
+
 def _counted(text: str, number: float) -> BlowCount:
     if 0 <= number <= _LARGEST_COUNT:
         return BlowCount(text, number)
@@ -72,7 +77,12 @@ def _counted(text: str, number: float) -> BlowCount:
 
 
 def from_drive(
-    text: str, *, blows: float, millimetres: float, seating: float, seated_mm: float
+    text: str,
+    *,
+    blows: float,
+    millimetres: float,
+    seating: float = 0,
+    seated_mm: float = SEATING_MM,
 ) -> BlowCount:
     """The count of `blows` over the `millimetres` that followed the seating drive."""
     if millimetres >= DRIVE_MM:

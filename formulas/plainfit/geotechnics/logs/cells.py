@@ -9,12 +9,15 @@ import numpy as np
 
 from plainfit.errors import TableError
 from plainfit.expression import Integers
-from plainfit.geotechnics.logs.columns import Columns, unit_of
+from plainfit.geotechnics.logs.columns import ELEVATION, Columns, unit_of
 from plainfit.geotechnics.logs.log import Reading, Water, check_counts, unit_factor
 from plainfit.geotechnics.logs.soils import BESIDE
 from plainfit.tables import Table
 from plainfit.units.factors import METRES
 
+NO_DEPTH = "is not a depth below ground. Correct or remove it."
+_WATER = r"(?:gw[lt]|(?:ground ?)?water[ _-]?(?:level|table|strike)|ground ?water)(?: depth)?"
+_STATED = r"[\s:=]*(?:[(\[](\w+)[^)\]]*[)\]])?[\s:=]*(?:(?:at|to) )?(\d*[.,]?\d+)\s*([cm]?m|ft)?\b"
 _DRIVE = re.compile(r"(\d+\.?\d*)\s*(?:-|–|to)\s*(\d+\.?\d*)")  # 1.50-1.95
 _NO_WATER = re.compile(r"dry|none|n/?e|not (encountered|struck)", re.IGNORECASE)
 _NOT_RECORDED = re.compile(r"[-–]*|n/?[ar]|not \w+", re.IGNORECASE)
@@ -48,7 +51,7 @@ class Cells:
             return round(float(drive[1]) * metres, 9)
         depth = self.number("depth", index, metres)
         if depth is None or depth < 0:
-            raise self.error("depth", index, "is not a depth below ground. Correct or remove it.")
+            raise self.error("depth", index, NO_DEPTH)
         return depth
 
     def by_name(self) -> dict[str, Integers]:
@@ -61,10 +64,20 @@ class Cells:
         check_counts(self.table.source, holes=len(rows))
         return {name: np.array(indices) for name, indices in rows.items()}
 
+    def stated(self, label: str, metres: float = 1) -> float | None:
+        """The number that follows `label` above the headings. A length is in the depths' unit."""
+        for line in self.table.preamble:
+            found = re.search(rf"\b(?:{label}){_STATED}", line.lstrip("# "), re.IGNORECASE)
+            if found and not re.search(ELEVATION, line.lower()):
+                unit = (found[1] or found[3] or "").lower()
+                return round(float(found[2].replace(",", ".")) * METRES.get(unit, metres), 9)
+        return None
+
     def water(self, indices: Integers, metres: float) -> Water:
         """The water level in these rows of one hole: the deepest, which is the safe one."""
+        above = self.stated(_WATER, metres)
         if not self.columns["water_table"]:
-            return Water()
+            return Water(above)
         unit = unit_of("water_table", self.columns)
         factor = unit_factor(unit, METRES, "The water level") if unit else metres
         levels, dry = [], []
@@ -79,4 +92,4 @@ class Cells:
         if dry and not levels:
             deepest = max(self.depth(at, metres) for at in indices) if len(dry) == 1 else max(dry)
             return Water(deepest, inferred=True)
-        return Water(max(levels, default=None))
+        return Water(max(levels, default=above))

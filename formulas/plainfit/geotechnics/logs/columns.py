@@ -13,6 +13,8 @@ from plainfit.units.headings import recognised
 Columns = Mapping[str, list[TableColumn]]  # by role; only soil and blows can have several
 
 _PRESSURE = r"(?P<unit>[km]pa|[tkp]sf|psi|bar|[km]nm2|kgf?cm2)?"
+_LIMITS = r"(atterberg(limits?)?|llpl)?"
+ELEVATION = r"\b(m?a?od|rl|elev\w*|m?asl|nap|design)\b"  # no depth to water on the day
 # Matched against a heading in lower case, without its spaces, signs or a unit in brackets.
 # A unit that is run on to the name, as in depth_ft, is the group "unit".
 _HEADINGS = {
@@ -28,12 +30,16 @@ _HEADINGS = {
     r"(unitweight|unitwt|uw|gamma|γ|density)(t|total|bulk|sat)?"
     r"(?P<unit>knm3|pcf|lbf?ft3|mgm3|tm3|gcm3|kgm3)?",
     "energy_ratio": r"(spt)?(er|erat|(hammer)?energy(ratio)?|hammerefficiency)(pct|percent)?",
-    "plasticity_index": r"(pi|ip|plasticity(index)?|plasticindex)(pi|ip)?(pct|percent)?",
-    "liquid_limit": r"(ll|wl|liquidlimit)(ll|wl)?(pct|percent)?",
-    "plastic_limit": r"(pl|wp|plasticlimit)(pl|wp)?(pct|percent)?",
-    "water_content": r"(w|wc|wn|n?mc|(natural)?(water|moisture)content|moisture)w?(pct|percent)?",
-    "water_table": r"(depthto)?((ground)?water(level|table|strike)?|gw[lt]?|swl)(depth)?"
+    "plasticity_index": rf"{_LIMITS}(pi|ip|plasticity(index)?|plasticindex)(pi|ip)?(pct|percent)?",
+    "liquid_limit": rf"{_LIMITS}(ll|wl|liquidlimit)(ll|wl)?(pct|percent)?",
+    "plastic_limit": rf"{_LIMITS}(pl|wp|plasticlimit)(pl|wp)?(pct|percent)?",
+    "water_content": r"(w|wc|wn|(lnmc)?n?mc|(natural)?((water|moisture)content|moisture))(wn?)?"
+    r"(pct|percent)?",
+    "water_table": r"(test|measured|observed|standing|static)?(depth(to|of))?"
+    r"((ground)?water(level|table|strike)?|gw[ltd]?|swl|isptwat)(depth)?"
+    r"((at|on|when|during)(the)?((time|day)of)?(the)?(test(ed|ing)?(day)?|drill(ed|ing))|atd)?"
     r"(?P<unit>m|ft)?(bgl|bgs)?",
+    "penetration": r"(spt|total|test|main)?(penetration|pen)(?P<unit>mm|cm|in)?|isptnpen",
     "test_type": r"(spt|test)type|ispttype|sampler(type)?|tip",
     "soil": r"soil(type|class|classification|description|name)?(uscs)?|uscs(symbol|class)?"
     r"|description|material|lithology|stratum|strata",
@@ -53,7 +59,8 @@ CPT = ("depth", "borehole", "water_table", *_CONE)
 # What makes a heading another quantity, though its letters match.
 _LOOKALIKES = {
     "blows": r"(?<!un)corr|(?<!\d)(55|60|70)(?!\d)|\bn1\b|n['′’]",
-    "water_table": r"%|\b(m?a?od|rl|elev\w*|m?asl|nap|design)\b",
+    "water_table": f"%|{ELEVATION}",
+    "penetration": r"[(\[_ ](m|ft)\b|blow|/",
     "liquid_limit": r"[(\[_ ](m|ft)\b",
     "unit_weight": r"dry|eff|submerged|buoyant|relative|['′’]|\(%\)",
 }

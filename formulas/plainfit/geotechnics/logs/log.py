@@ -33,11 +33,11 @@ class Water:
 
 
 def plasticity(index: Reading, liquid_limit: Reading, plastic_limit: Reading) -> Reading:
-    """The plasticity index, or else the difference of the limits. Non-plastic soil has 0."""
+    """The plasticity index, or else the difference of the limits. NP, or <5, is 0."""
     if index.value is not None:
         return index
     for reading in (index, plastic_limit, liquid_limit):
-        if re.fullmatch(r"n[./]?p\.?|non.?plastic", reading.text, re.IGNORECASE):
+        if re.fullmatch(r"n[./]?p\.?|non.?plastic|<\s*[1-7]", reading.text, re.IGNORECASE):
             return replace(reading, value=0.0)
     if liquid_limit.value and plastic_limit.value:
         difference = max(0.0, round(liquid_limit.value - plastic_limit.value, 9))
@@ -86,7 +86,7 @@ class Sounding:
 
 @dataclass(frozen=True)
 class Unplaced:
-    """A test that has no place in a profile."""
+    """A test or a stratum that has no place in a profile."""
 
     borehole: str
     row: int

@@ -9,9 +9,16 @@ from itertools import pairwise
 import numpy as np
 
 from plainfit.errors import OptionError, TableError
-from plainfit.expression import Integers
+from plainfit.expression import Floats, Integers
 from plainfit.geotechnics.logs import plain_soundings
-from plainfit.geotechnics.logs.blows import SOLID_CONE, read_blows
+from plainfit.geotechnics.logs.blows import (
+    DRIVE_MM,
+    SEATING_MM,
+    BlowCount,
+    from_drive,
+    is_solid_cone,
+    read_blows,
+)
 from plainfit.geotechnics.logs.cells import Cells
 from plainfit.geotechnics.logs.columns import CPT, SPT, Columns, find_columns, has_role, unit_of
 from plainfit.geotechnics.logs.log import (
@@ -32,20 +39,37 @@ _FLAGS |= dict.fromkeys(("", "0", "no", "n", "false", "-"), False)
 _LIGHTEST_IN_PCF = 60
 
 
-def _sample(cells: Cells, index: int, metres: float, weight: float) -> SptTest:
+def _drives(cells: Cells) -> Floats:
+    """How far each main drive went, in mm. A column that reaches 450 includes the seating."""
+    for column in cells.columns["penetration"]:
+        unit = unit_of("penetration", cells.columns) or "mm"
+        lengths = 1000 * unit_factor(unit, METRES, column.heading) * column.numbers
+        if np.nanmax(lengths, initial=0) > SEATING_MM / 2:  # or its unit cannot be mm
+            return lengths - SEATING_MM * (np.nanmax(lengths) >= SEATING_MM + DRIVE_MM)
+    return np.full(len(cells.table), np.nan)
+
+
+def _blows(cells: Cells, index: int, drive: float) -> BlowCount:
+    count = read_blows(cells.text("blows", index), cells.number("blows", index))
+    if not (count.value and drive < DRIVE_MM - 1e-6):
+        return count
+    text = f"{count.text} for {max(0, drive):.0f} mm"
+    return from_drive(text, blows=count.value, millimetres=max(0, drive))
+
+
+def _sample(cells: Cells, index: int, metres: float, weight: float, drive: float) -> SptTest:
     flag = cells.number("exclude", index)
     excluded = _FLAGS.get(cells.text("exclude", index).lower() if flag is None else f"{flag:g}")
     if excluded is None:
         raise cells.error("exclude", index, "is not a flag. Use 1 or yes, and 0, no or a blank.")
     limits = (cells.reading(role, index) for role in ("liquid_limit", "plastic_limit"))
-    kind, blows = cells.text("test_type", index), cells.text("blows", index)
     return SptTest(
         row=int(cells.table.row_numbers[index]),
         depth=cells.depth(index, metres),
-        blows=read_blows(blows, cells.number("blows", index)),
+        blows=_blows(cells, index, drive),
         soil=cells.text("soil", index),
         excluded=excluded,
-        solid_cone=kind.upper() == "C" or bool(SOLID_CONE.search(f"{kind} {blows}")),
+        solid_cone=is_solid_cone(cells.text("test_type", index), cells.text("blows", index)),
         readings={
             "FC": cells.reading("fines", index),
             "unit_weight": cells.reading("unit_weight", index, weight),
@@ -114,9 +138,9 @@ def _read_boreholes(cells: Cells, metres: float, notices: list[str]) -> list[Bor
     check_counts(cells.table.source, tests=len(cells.table))
     weight_unit = unit_of("unit_weight", cells.columns) or "kN/m3"
     weight = unit_factor(weight_unit, KILONEWTONS_PER_CUBIC_METRE, "The unit weight")
-    boreholes = []
+    boreholes, drives = [], _drives(cells)
     for name, indices in cells.by_name().items():
-        samples = [_sample(cells, index, metres, weight) for index in indices]
+        samples = [_sample(cells, index, metres, weight, float(drives[index])) for index in indices]
         by_depth = tuple(sorted(samples, key=lambda sample: sample.depth))
         boreholes.append(Borehole(name, by_depth, water=cells.water(indices, metres)))
         _check_one_borehole(boreholes[-1], cells.table.source)

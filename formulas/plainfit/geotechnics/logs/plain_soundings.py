@@ -6,16 +6,14 @@ import numpy as np
 
 from plainfit.errors import TableError
 from plainfit.expression import Floats, Integers
-from plainfit.geotechnics.logs.cells import Cells
+from plainfit.geotechnics.logs.cells import NO_DEPTH, Cells
 from plainfit.geotechnics.logs.columns import Columns, unit_of
 from plainfit.geotechnics.logs.log import Sounding
 from plainfit.geotechnics.logs.soundings import Channel, in_method_units, sounding
 from plainfit.units.factors import METRES
 
 _AREA_RATIO = r"(?:net |cone )*(?:area|a)[ _-]?(?:ratio|factor)(?:,? \(?a\)?)?|^a"
-_WATER = r"gw[lt]|(?:ground ?)?water[ _-]?(?:level|table)(?: depth)?"
 _PREDRILLED = r"pre[ _-]?(?:drill|bor|excavat)\w*(?: depth)?"
-_LEVEL = re.compile(r"\b(?:m?a?od|rl|elev\w*|m?asl|nap|design)\b", re.IGNORECASE)
 _DEEPEST = 100  # m
 
 
@@ -29,21 +27,10 @@ def may_be_feet(columns: Columns) -> bool:
     return bool(re.search("sf|si|ft", units) or converted or depths.max(initial=0) > 0.7 * _DEEPEST)
 
 
-def _stated(cells: Cells, label: str, metres: float = 1) -> float | None:
-    """The number that follows `label` above the headings. A length is in the depths' unit."""
-    value = r"[\s:=]*(?:[(\[](\w+)[^)\]]*[)\]])?[\s:=]*(\d*[.,]?\d+)\s*(m|ft)?\b"
-    for line in cells.table.preamble:
-        found = re.search(rf"\b(?:{label}){value}", line.lstrip("# "), re.IGNORECASE)
-        if found and not _LEVEL.search(line):
-            unit = (found[1] or found[3] or "").lower()
-            return round(float(found[2].replace(",", ".")) * METRES.get(unit, metres), 9)
-    return None
-
-
 def _depths(cells: Cells, metres: float) -> Floats:
     depths = cells.columns["depth"][0].numbers * metres
     for index in np.flatnonzero(~(np.isfinite(depths) & (depths >= 0))).tolist():
-        raise cells.error("depth", index, "is not a depth below ground. Correct or remove it.")
+        raise cells.error("depth", index, NO_DEPTH)
     return depths.round(9)
 
 
@@ -65,7 +52,7 @@ def read_soundings(cells: Cells, metres: float, notices: list[str]) -> list[Soun
         if (found := cells.columns[role])
     }
     ratios = [column.numbers for column in cells.columns["area_ratio"]]
-    stated = _stated(cells, _AREA_RATIO)
+    stated = cells.stated(_AREA_RATIO)
     can_correct = "u2" in channels and (ratios or stated)
     if "qt" in channels and not ("qc" in channels and can_correct):
         notices.append(f"{channels['qt'].heading} is already corrected for pore pressure.")
@@ -75,18 +62,17 @@ def read_soundings(cells: Cells, metres: float, notices: list[str]) -> list[Soun
     )
     columns["depth"] = _depths(cells, metres)
     notices += settled
-    soundings, water = [], _stated(cells, _WATER, metres)
+    soundings = []
     for name, indices in cells.by_name().items():
         _check_one_sounding(cells, name, indices, columns["depth"])
-        own = cells.water(indices, metres).depth
         soundings.append(
             sounding(
                 name,
                 cells.table.row_numbers[indices],
                 {symbol: column[indices] for symbol, column in columns.items()},
                 area_ratio=_first_or_own(ratios[0][indices]) if ratios else stated,
-                water=water if own is None else own,
-                predrilled=_stated(cells, _PREDRILLED, metres),
+                water=cells.water(indices, metres).depth,
+                predrilled=cells.stated(_PREDRILLED, metres),
             )
         )
     return soundings

@@ -1,6 +1,8 @@
 """The principal soil of a description. In doubt, it is one that may liquefy."""
 
+import math
 import re
+from functools import lru_cache
 
 UNKNOWN, SAND, GRAVEL, SILT = "unknown", "sand", "gravel", "silt"
 CLAY, PEAT, ROCK, PAVING = "clay", "peat", "rock", "paving"
@@ -24,8 +26,13 @@ _INCLUSIONS = re.compile(
     r".*?(?=\b(?:becom|grad|pass)(?:ing|es)\b|\b(?:over|then)\b|[.;]\s|$)",
     re.IGNORECASE,
 )
+_ASIDES = re.compile(r"\b\w+ (?:is|are|lens|lenses|pockets|partings|laminae)\b(?! of)", re.I)
+_SYMBOL = re.compile(r"\([A-Z]{2}(?:[-/][A-Z]{2})?\)")
+_PACKED = re.compile(r"\b(?:loose|medium dense|running|blowing)\b[^.;]*", re.IGNORECASE)
 _CHANGES = re.compile(r"\b(?:becom|grad|pass)(?:ing|es)\b([^.]*)", re.IGNORECASE)
-_RECOVERED = re.compile(r"\b(?:recovered as|weathered to)\b([^.]*)", re.IGNORECASE)
+_RECOVERED = re.compile(
+    r"\b(?:recovered as|(?:weathered|disintegrat\w+) to)\b([^.]*)", re.IGNORECASE
+)
 _PAVING = re.compile(r"\b(?:concrete|tarmac\w*|macadam|bitmac|asphalt|masonry|wall)\b", re.I)
 _MIXTURES = re.compile(r"\b(?:interbedded|interlaminated|alternating)\b", re.IGNORECASE)
 _BROKEN_DOWN = re.compile(
@@ -33,15 +40,20 @@ _BROKEN_DOWN = re.compile(
     r"|decomposed|residual|saprolit\w+|completely weathered)\b",
     re.IGNORECASE,
 )
-
-
+_WEATHERS_TO_SAND = re.compile(r"\b(?:sandstone|conglomerate|granite)\b", re.IGNORECASE)
 _LOOSEST_ROCK = 30  # blows. Drilling breaks sound rock into gravel, but not as easily as this.
+LOOSE = 10  # blows, up to which a soil is called loose
 
 
+@lru_cache(maxsize=1024)
 def soil_of(description: str, blows: float | None = None) -> str:
     """The soil of a USCS symbol or a description. Where two columns disagree, it is granular."""
     kinds = [_principal(part, blows) for part in description.split(BESIDE)]
     return _first([kind for kind in kinds if kind != UNKNOWN])
+
+
+def may_liquefy(description: str) -> bool:
+    return soil_of(description) not in (CLAY, PEAT, ROCK)
 
 
 def is_paving(description: str) -> bool:
@@ -52,19 +64,29 @@ def is_paving(description: str) -> bool:
 
 def _principal(description: str, blows: float | None) -> str:
     """BS 5930 writes the principal soil in capitals. Without capitals it is any soil named before
-    the lesser parts. "Sandy CLAY" is clay, but "SAND and CLAY" and CL-ML are granular.
+    the lesser parts. "Sandy CLAY" is clay, but "CLAY over sand" and CL-ML are granular.
     """
-    main = _main(description)
-    kinds = _capitals(_INCLUSIONS.sub(" ", description)) or _kinds(main) or _capitals(description)
-    kinds += [kind for change in _CHANGES.findall(description) for kind in _kinds(_main(change))]
-    if _MIXTURES.search(description):
-        kinds += _kinds(description)
-    if kinds[:1] == [ROCK]:
-        for state in _RECOVERED.findall(description):
-            loose = "loose" in state.lower() or (blows is not None and blows < _LOOSEST_ROCK)
-            kinds += [kind for kind in _kinds(_main(state)) if kind != GRAVEL or loose]
-        kinds += [GRAVEL] * bool(_BROKEN_DOWN.search(main))
-    return _first(kinds)
+    text = _ASIDES.sub(" ", description)
+    main, greater = _main(text), _INCLUSIONS.sub(" ", text)
+    kinds = _capitals(greater) or _kinds(main) or _capitals(description)
+    others = [main, *_SYMBOL.findall(text), *_PACKED.findall(greater)]
+    others += [_main(change) for change in _CHANGES.findall(text)]
+    others += [description] * bool(_MIXTURES.search(description))
+    kinds += _kinds(" ".join(others))
+    return _first(kinds + _remains(description, blows) if kinds[:1] == [ROCK] else kinds)
+
+
+def _remains(description: str, blows: float | None) -> list[str]:
+    """The soils that a rock has broken down to."""
+    count, main = math.inf if blows is None else blows, _main(description)
+    kinds = [
+        kind
+        for state in _RECOVERED.findall(description)
+        for kind in _kinds(_INCLUSIONS.sub(" ", state))
+        if kind != GRAVEL or count < _LOOSEST_ROCK
+    ]
+    kinds += [GRAVEL] * bool(_BROKEN_DOWN.search(main))
+    return kinds + [SAND] * bool(count <= LOOSE and _WEATHERS_TO_SAND.search(main))
 
 
 def _first(kinds: list[str]) -> str:

@@ -22,6 +22,13 @@ class Channel(NamedTuple):
     values: Floats
     unit: str
 
+    def without_voids(self) -> "Channel":
+        """Loggers mark a void with nines: -999, or a largest value such as 99.999."""
+        largest = self.sizes.max(initial=0)
+        marks = largest > 99 and set(f"{largest:.9g}") <= {"9", "."}
+        void = (self.values <= -999) | (marks & (np.abs(self.values) == largest))
+        return self._replace(values=np.where(void, np.nan, self.values))
+
     @property
     def sizes(self) -> Floats:
         sizes: Floats = np.abs(self.values)
@@ -32,6 +39,7 @@ def in_method_units(
     source: str, qc: Channel, fs: Channel, u2: Channel | None, *, metric: bool = True
 ) -> tuple[dict[str, Floats], list[str]]:
     """With a notice for each unit that the values had to settle. Only `metric` files' can be."""
+    qc, fs, u2 = qc.without_voids(), fs.without_voids(), u2 and u2.without_voids()
     for channel in (qc, fs):
         if not len(channel.sizes):
             raise TableError(f"{channel.heading} of {source} has no readings.")
@@ -50,9 +58,9 @@ def in_method_units(
         return PASCALS[units[0].lower()]
 
     # Bar, tsf and kg/cm² lie between the two, so the middle of the scale settles nothing.
-    high = float(np.quantile(qc.sizes, 0.95))
-    tip = pascals(qc, {"MPa": high <= 30, "kPa": high >= 1000})
-    typical, (least, most) = tip * float(np.median(qc.sizes)), _FRICTION_RATIOS
+    middle, high = np.quantile(qc.sizes, [0.5, 0.95]).tolist()
+    tip = pascals(qc, {"MPa": middle <= 15 and high <= 30, "kPa": high >= 1000})
+    typical, (least, most) = tip * middle, _FRICTION_RATIOS
     ratio, is_si = float(np.median(fs.sizes)) / typical, tip in (_KPA, _MPA)
     fits = {u: is_si and least <= PASCALS[u.lower()] * ratio <= most for u in ("MPa", "kPa")}
     sleeve = pascals(fs, fits)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -88,17 +88,31 @@ class Specimens:
         )
         return at, replace(reading, origin=f"{at:g} m" * bool(reading.text))
 
-    def readings(self, stratum: Stratum | None, depth: float = math.nan) -> dict[str, Reading]:
-        """For the test at `depth`, or for a stratum that has none.
+    def least(self, symbol: str, results: Results) -> tuple[float, Reading]:
+        known = ((reading.value, at) for at, reading in results if reading.value is not None)
+        return self.nearest(symbol, None, min(known, default=(0, math.nan))[1], 0)
 
-        With no limits nearby, a clay takes its least plastic specimen, which can only bring it in.
+    def readings(
+        self, stratum: Stratum | None, depth: float = math.nan, tests: Sequence[float] = ()
+    ) -> dict[str, Reading]:
+        """For the test at `depth`, among the `tests` of its stratum, or for a stratum with none.
+
+        No specimen that could bring the ground in is passed over. A test takes the least plastic
+        of the nearest and those that it stands for, and a clay with none near its stratum's.
         """
-        at, _ = self.nearest("PI", stratum, depth)
-        if math.isnan(at) and stratum and soil_of(stratum.soil) == CLAY:
-            known = ((r.value, z) for z, r in self.within("PI", stratum) if r.value is not None)
-            at = min(known, default=(0, at))[1]
+        is_clay = stratum is not None and soil_of(stratum.soil) == CLAY
+        plastic, near = self.within("PI", stratum), self.nearest("PI", stratum, depth)
+        if near[1].text:
+            own = (p for p in plastic if abs(p[0] - depth) <= min(abs(p[0] - z) for z in tests))
+            plastic = [near, *own]
+        at, _ = self.least("PI", plastic) if near[1].text or is_clay else near
+        at = near[0] if math.isnan(at) else at
+        _, fines = self.nearest("FC", stratum, depth)
+        if is_clay and not fines.text:
+            _, fines = self.least("FC", self.within("FC", stratum))
         return {
-            **{symbol: self.nearest(symbol, stratum, depth)[1] for symbol in ("FC", "unit_weight")},
+            "FC": fines,
+            "unit_weight": self.nearest("unit_weight", stratum, depth)[1],
             **{symbol: self.nearest(symbol, stratum, at, 0)[1] for symbol in ("PI", "LL")},
             "w": self.nearest("w", stratum, at, _SAME_SAMPLE)[1],
         }

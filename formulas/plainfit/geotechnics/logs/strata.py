@@ -5,13 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from plainfit.geotechnics.logs.log import Stratum
-from plainfit.geotechnics.logs.soils import CLAY, PEAT, ROCK, soil_of
+from plainfit.geotechnics.logs.soils import may_liquefy
 
 COUNTED_FROM, COUNTED_TO = 0.15, 0.45  # m below the top of the drive
-
-
-def _cannot_liquefy(stratum: Stratum) -> bool:
-    return soil_of(stratum.soil) in (CLAY, PEAT, ROCK)
 
 
 def unbroken(logged: Iterable[Stratum], deepest_test: float) -> tuple[Stratum, ...]:
@@ -29,7 +25,7 @@ def unbroken(logged: Iterable[Stratum], deepest_test: float) -> tuple[Stratum, .
     column: list[Stratum] = []
     for top, base in pairwise(sorted(depths)):
         here = [stratum for stratum in strata if stratum.top <= top < stratum.base]
-        found = min(here, key=lambda s: (_cannot_liquefy(s), -s.top), default=None)
+        found = min(here, key=lambda s: (not may_liquefy(s.soil), -s.top), default=None)
         piece = replace(found or Stratum(row=0, top=top, base=base), top=top, base=base)
         if column and column[-1].soil.casefold().split() == piece.soil.casefold().split():
             piece = replace(column.pop(), base=base)
@@ -42,6 +38,6 @@ def stratum_of(strata: Sequence[Stratum], depth: float) -> Stratum | None:
 
     def claim(stratum: Stratum) -> tuple[float, bool]:
         share = min(stratum.base, depth + COUNTED_TO) - max(stratum.top, depth + COUNTED_FROM)
-        return round(share, 6), not _cannot_liquefy(stratum)
+        return round(share, 6), may_liquefy(stratum.soil)
 
     return max(strata, key=claim, default=None)

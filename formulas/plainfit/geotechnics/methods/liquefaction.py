@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from plainfit.geotechnics.logs.log import Borehole, Log, Sounding
+from plainfit.geotechnics.methods.conditions import Conditions
 from plainfit.geotechnics.methods.entries import Entries, entries_of, possible
 from plainfit.geotechnics.methods.notices import site_notices
-from plainfit.geotechnics.methods.site import Conditions, Profile, Site
+from plainfit.geotechnics.methods.site import Profile, Site
 
 CLEAN_SAND, USUAL_ENERGY, USUAL_AREA_RATIO = 0.0, 60.0, 0.8
 # Lighter soil raises CSR but also CN, so neither end is always the safe one: both are tried.

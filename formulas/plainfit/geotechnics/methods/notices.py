@@ -8,12 +8,15 @@ import numpy as np
 
 from plainfit.errors import listed
 from plainfit.expression import Mask, format_number
+from plainfit.geotechnics.logs.soils import LOOSE
+from plainfit.geotechnics.methods.conditions import site_input
 from plainfit.geotechnics.methods.method import ASSESSED, GIVEN_REASON, LEFT_OUT
-from plainfit.geotechnics.methods.site import Profile, Site, site_input
+from plainfit.geotechnics.methods.site import Profile, Site
 from plainfit.model import CAUTION, REFUSED
 from plainfit.options import option
 
 _listed = partial(listed, most=20, between="; ")
+_LEAST_LOSS = 1  # mm
 _RISKS = {"ER": " A donut hammer may give only 45 %."}
 
 
@@ -25,6 +28,8 @@ def site_notices(site: Site, rivals: Sequence[Site]) -> tuple[str, ...]:
         *_assumed(site),
         *(notice for rival in rivals for notice in _worse_in(rival, site)),
         *_statuses(site),
+        *_boundaries(site),
+        *_soft_rock(site),
         *_not_tested(site),
     )
 
@@ -38,6 +43,11 @@ def _water(site: Site) -> Iterator[str]:
     if levels:
         unused = f" {option('test_water_table')} does not replace it." * (stated is not None)
         yield f"The water table on the day of the test is the log's: {_listed(levels)}.{unused}"
+    if higher := [p.name for p in site.boreholes if p.values["test_water_table"][0] < design]:
+        yield (
+            f"Water stood above the design level when these were tested: {_listed(higher)}. If it "
+            "was not perched, the design level is too deep; if it was, FS is too high."
+        )
     if stated is None and len(levels) < len(site.boreholes):
         yield (
             f"{'Elsewhere the' if levels else 'The'} water table on the day of the test is taken "
@@ -124,6 +134,49 @@ def _places(profile: Profile, rows: list[int]) -> Iterator[str]:
             yield f"Row {lines[first]} ({profile.name} at {depths[first]:g} m)"
         else:
             yield f"{profile.name} at {depths[first]:g} to {depths[last]:g} m"
+
+
+def _boundaries(site: Site) -> Iterator[str]:
+    places = [
+        f"{profile.name} by {loss:.0f} mm"
+        for profile in site.boreholes
+        if (loss := _lost_at_boundaries(profile)) >= _LEAST_LOSS
+    ]
+    if places:
+        yield (
+            "A boundary between two soils that may liquefy gives ground to the stronger test. If "
+            f"they are really one stratum, these totals are too low: {_listed(places)}."
+        )
+
+
+def _lost_at_boundaries(profile: Profile) -> float:
+    """The settlement (mm) that midpoints would add, between adjacent tests in such soils."""
+    values = profile.values
+    if "stratum_base" not in values:
+        return 0
+    strain, depth = np.where(profile.counted, values["strain"], 0), values["depth"]
+    # A dry test would be assessed if its share reached the water.
+    strain = np.where(profile.having(f"{LEFT_OUT} above"), values["strain"], strain)
+    midpoint, boundary = (
+        np.maximum(ends, values["water_table"][0])
+        for ends in ((depth[:-1] + depth[1:]) / 2, values["bottom"][:-1])
+    )
+    gains = 10 * (midpoint - boundary) * -np.diff(strain)
+    granular = values["cannot_liquefy"] == 0
+    return float(gains[granular[:-1] & granular[1:] & (gains > 0)].sum())
+
+
+def _soft_rock(site: Site) -> Iterator[str]:
+    places: list[str] = []
+    for p in (profile for profile in site.boreholes if "N" in profile.values):
+        wet = p.values["bottom"] > p.values["water_table"]
+        rows = np.flatnonzero(p.having(f"{LEFT_OUT} rock") & wet & (p.values["N"] <= LOOSE))
+        places += _places(p, rows.tolist()) if len(rows) else []
+    if places:
+        yield (
+            f"Rock with N of {LOOSE} or less is left out, but has weathered to a soil. Check that "
+            f"it cannot liquefy: {_listed(places)}."
+        )
 
 
 def _not_tested(site: Site) -> Iterator[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from plainfit.expression import Call, Node, Symbol, children, with_children
-from plainfit.geotechnics.logs.soils import PAVING, SOILS, UNKNOWN
+from plainfit.geotechnics.logs.soils import GRAVEL, PAVING, SAND, SOILS, UNKNOWN
 from plainfit.geotechnics.methods.entries import Entries
 from plainfit.geotechnics.methods.method import ABOVE, BELOW, GIVEN_REASON, PLACED, Method, Rule
 from plainfit.printing.excel import ExcelPrinter
@@ -79,7 +79,11 @@ def _soil_class(cell: str) -> str:
         (f'ISNUMBER(FIND(" "&{typed}&" "," {" ".join(own)} "))', f'"{kind}"')
         for kind, own in words.items()
     )
-    return first_true([(f'{typed}="{PAVING}"', typed), *cases], f'"{UNKNOWN}"')
+    # Or "silty sand" would be unknown, and so ruled out by the plasticity of its fines alone.
+    named = (
+        (f'ISNUMBER(FIND(" {kind} "," "&{typed}&" "))', f'"{kind}"') for kind in (SAND, GRAVEL)
+    )
+    return first_true([(f'{typed}="{PAVING}"', typed), *cases, *named], f'"{UNKNOWN}"')
 
 
 @dataclass(frozen=True)

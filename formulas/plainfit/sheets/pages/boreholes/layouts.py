@@ -132,8 +132,9 @@ _SPT = Layout(
             "Sancio 2006), and where fines are under 35 %. Other fine soil with a PI is left out."
         ),
         "Specimens": (
-            "From an AGS file: the nearest within 1 m and in the same stratum. A clay with no "
-            "limits that near takes its least plastic specimen."
+            "From an AGS file: the nearest within 1 m and in the same stratum, or any less plastic "
+            "one that is nearer to this test than to another. A clay with none that near takes "
+            "its stratum's least plasticity and fines."
         ),
     },
 )

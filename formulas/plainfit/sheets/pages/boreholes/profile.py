@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
+from plainfit.geotechnics.methods.conditions import site_input
 from plainfit.geotechnics.methods.method import GAP, LEFT_OUT
-from plainfit.geotechnics.methods.site import Profile, site_input
+from plainfit.geotechnics.methods.site import Profile
 from plainfit.model import CAUTION, Input
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Formula, Sheet, address, fixed

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from plainfit.geotechnics.methods.site import STAND_INS, Site, site_input
+from plainfit.geotechnics.methods.conditions import STAND_INS, site_input
+from plainfit.geotechnics.methods.site import Site
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Formula, Sheet, address
 from plainfit.sheets.engine.charts import Axis, Chart, Series
