@@ -302,6 +302,29 @@ def test_sand_of_which_little_is_known_makes_lower_bounds(tmp_path, strata, coun
     assert settled(tmp_path, strata, [(3, count)]).complete == complete
 
 
+@pytest.mark.parametrize(
+    ("host", "detail", "untested"),
+    [
+        (CLAY, (5, 6, "Band of loose SAND"), [(5, 6)]),
+        (CLAY, (5, 6, "Lens of fine sand"), [(5, 6)]),
+        (CLAY, (5, 5.1, "Band of loose SAND"), []),
+        (CLAY, (5, 6, "Pockets of sand"), []),
+        (SAND, (5, 6, "Gravel band"), []),
+    ],
+)
+def test_a_band_of_sand_logged_as_a_detail_is_a_stratum(tmp_path, host, detail, untested):
+    profile = settled(tmp_path, [(0, 8, host)], [(3, 8)], DETL=["TOP BASE DESC", detail])
+    assert profile.untested == untested
+
+
+def test_of_two_specimens_at_one_depth_the_safer_counts(tmp_path):
+    results = {"LNMC": ["SAMP_TOP MC", (3, 20), (3, 29)], "LLPL": ["SAMP_TOP PI LL", (3, 10, 30)]}
+    results["GRAG"] = ["SAMP_TOP FINE", (3, 80), (3, 60)]
+    results["GRAT"] = ["SAMP_TOP SIZE PERP", (3, 0.063, 55)]  # only for want of a stated value
+    (layer,) = settled(tmp_path, [(0, 4, CLAY)], [(3, 3)], **results).layers
+    assert (layer.result("w"), layer.result("FC")) == (29, 60)
+
+
 def test_rock_that_drives_like_loose_soil_is_assessed_or_named(tmp_path):
     strata = [(0, 5, "Weathered SANDSTONE"), (5, 8, "Structureless CHALK")]
     site = site_of(tmp_path, strata, [(2, 4), (4, 45), (6, 2), (7, 25)])

@@ -146,6 +146,7 @@ def test_soils(soil, reason):
         ("LLPL_PI", "test_water_table"),
         ("P.I.", "Water level on day of test (m)"),
         ("Ip (%)", "GWL during drilling"),
+        ("PI", "WL (m)"),
     ],
 )
 def test_headings_for_plasticity_and_for_water_when_tested(plasticity, water):

@@ -22,11 +22,11 @@ from plainfit.geotechnics.logs.log import (
 )
 from plainfit.geotechnics.logs.soils import may_liquefy
 from plainfit.geotechnics.logs.specimens import LABORATORY, Specimens
-from plainfit.geotechnics.logs.strata import stratum_of, unbroken
+from plainfit.geotechnics.logs.strata import bands, stratum_of, unbroken
 from plainfit.tables.ags import read_ags
 from plainfit.units.factors import METRES
 
-_GROUPS = ("ISPT", "SCPT", "SCPG", "GEOL", "WSTG", "WSTD", *LABORATORY)
+_GROUPS = ("ISPT", "SCPT", "SCPG", "GEOL", "DETL", "WSTG", "WSTD", *LABORATORY)
 _DEPTH = {"ISPT": "ISPT_TOP", "SCPT": "SCPT_DPTH"}  # of each kind of test
 
 
@@ -44,19 +44,23 @@ def _water(location: Location) -> Water:
     return Water(max(dry, default=None), inferred=True)
 
 
+def _strata(location: Location, group: str) -> list[Stratum]:
+    return [
+        Stratum(
+            row=row.line,
+            top=row.depth(f"{group}_TOP"),
+            base=row.depth(f"{group}_BASE"),
+            soil=row.text(f"{group}_DESC"),
+        )
+        for row in location.groups[group]
+    ]
+
+
 def _borehole(location: Location) -> Borehole:
     rows = sorted(location.groups["ISPT"], key=lambda row: row.depth("ISPT_TOP"))
     depths, specimens = [row.depth("ISPT_TOP") for row in rows], Specimens(location)
-    logged = (
-        Stratum(
-            row=row.line,
-            top=row.depth("GEOL_TOP"),
-            base=row.depth("GEOL_BASE"),
-            soil=row.text("GEOL_DESC"),
-        )
-        for row in location.groups["GEOL"]
-    )
-    column = unbroken(logged, max(depths, default=0))
+    logged = _strata(location, "GEOL")
+    column = unbroken([*logged, *bands(_strata(location, "DETL"), logged)], max(depths, default=0))
     strata = tuple(replace(stratum, readings=specimens.readings(stratum)) for stratum in column)
     homes = {depth: stratum_of(strata, depth) for depth in depths}
 

@@ -36,7 +36,7 @@ _HEADINGS = {
     "water_content": r"(w|wc|wn|(lnmc)?n?mc|(natural)?((water|moisture)content|moisture))(wn?)?"
     r"(pct|percent)?",
     "water_table": r"(test|measured|observed|standing|static)?(depth(to|of))?"
-    r"((ground)?water(level|table|strike)?|gw[ltd]?|swl|isptwat)(depth)?"
+    r"((ground)?water(level|table|strike)?|gw[ltd]?|swl|wl(?=m|ft)|isptwat)(depth)?"
     r"((at|on|when|during)(the)?((time|day)of)?(the)?(test(ed|ing)?(day)?|drill(ed|ing))|atd)?"
     r"(?P<unit>m|ft)?(bgl|bgs)?",
     "penetration": r"(spt|total|test|main)?(penetration|pen)(?P<unit>mm|cm|in)?|isptnpen",

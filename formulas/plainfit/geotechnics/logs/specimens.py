@@ -11,11 +11,13 @@ from plainfit.geotechnics.logs.ags_groups import Location, Row
 from plainfit.geotechnics.logs.log import Reading, Stratum, plasticity
 from plainfit.geotechnics.logs.soils import CLAY, soil_of
 from plainfit.units.factors import KILONEWTONS_PER_CUBIC_METRE, METRES
+from plainfit.units.spellings import unit_key
 
 LABORATORY = ("GRAG", "GRAT", "LDEN", "LLPL", "LNMC")
 _NEAREST = 1.0  # m from the test, and in the same stratum
 _SAME_SAMPLE = 0.5  # m between the limits and the water content that is compared with them
 _FINES_SIEVES = (0.063e-3, 0.075e-3)  # m: the British and the American
+_SIZES = {**METRES, unit_key("µm"): 1e-6, "um": 1e-6}
 
 Results = list[tuple[float, Reading]]  # with each specimen's depth
 
@@ -39,7 +41,7 @@ def _curves(rows: list[Row]) -> Iterator[tuple[float, Reading]]:
     """The part of each grading curve that passes the fines sieve."""
     curves = defaultdict[tuple[float, str], dict[float, float]](dict)
     for row in rows:
-        size, passing = row.measure("GRAT_SIZE", METRES, "mm"), row.number("GRAT_PERP")
+        size, passing = row.measure("GRAT_SIZE", _SIZES, "mm"), row.number("GRAT_PERP")
         if size and size > 0 and passing is not None and _depth(row) >= 0:
             specimen = (row.text(heading) for heading in ("SAMP_REF", "SAMP_TYPE", "SPEC_REF"))
             curves[_depth(row), "|".join(specimen)][size] = passing
@@ -63,7 +65,9 @@ class Specimens:
             ],
             "w": [(_depth(row), _reading(row, "LNMC_MC")) for row in groups["LNMC"]],
         }
-        found["FC"] += _curves(groups["GRAT"])
+        for symbol, sign in (("FC", 1), ("w", -1)):  # of two equally near, the first is the safer
+            found[symbol].sort(key=lambda pair: sign * (pair[1].value or 0))
+        found["FC"] += _curves(groups["GRAT"])  # last, so that a stated value outranks it
         self.results = {
             symbol: [(at, reading) for at, reading in results if reading.text]
             for symbol, results in found.items()

@@ -1,13 +1,29 @@
 """Logged strata as an unbroken column of ground, and the stratum that a test belongs to."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from plainfit.geotechnics.logs.log import Stratum
-from plainfit.geotechnics.logs.soils import may_liquefy
+from plainfit.geotechnics.logs.soils import GRANULAR, may_liquefy, soil_of
 
 COUNTED_FROM, COUNTED_TO = 0.15, 0.45  # m below the top of the drive
+_BAND = re.compile(r"\b(?:band|layer|bed|lens|horizon)\b(?: of)?", re.IGNORECASE)
+_THINNEST_BAND = 0.3  # m
+
+
+def bands(details: Iterable[Stratum], logged: Sequence[Stratum]) -> list[Stratum]:
+    """The details that log a band of granular soil inside a stratum that cannot liquefy."""
+    hosts = [stratum for stratum in logged if not may_liquefy(stratum.soil)]
+    return [
+        detail
+        for detail in details
+        if round(detail.base - detail.top, 6) >= _THINNEST_BAND
+        and _BAND.search(detail.soil)
+        and soil_of(_BAND.sub("", detail.soil)) in GRANULAR
+        and any(host.top <= detail.top < host.base for host in hosts)
+    ]
 
 
 def unbroken(logged: Iterable[Stratum], deepest_test: float) -> tuple[Stratum, ...]:
