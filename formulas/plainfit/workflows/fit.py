@@ -202,6 +202,7 @@ def _annotated(model: Model, dataset: Dataset, include_data: bool) -> Model:
 def _write(fitted: Validated, path: Path, include_data: bool, rows: int) -> None:
     report(f"Writing {path.name}")
     if path.suffix.lower() == ".xlsx":
+        check_rows(rows, [fitted.model])
         more = partial(_fitted_sheets, fitted, include_data)
         save(model_book([fitted.model], rows=rows, more=more), path)
     else:

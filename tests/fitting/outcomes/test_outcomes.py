@@ -4,7 +4,6 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -14,29 +13,12 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from xgboost import XGBClassifier
 
 import plainfit
+from outcome_cases import cases, fit, truth
 from plainfit.errors import PlainfitError
 from plainfit.expression import parse
 from plainfit.fitting.kinds import KINDS, OUTCOME_KINDS
 from plainfit.measures import PROBABILITY
 from plainfit.model import Input, Model, Output, Step
-
-
-def cases(rows=150, seed=0):
-    """Log-odds of 9 - 0.05 q + 3 ln(csr), and a column that plays no part."""
-    rng = np.random.default_rng(seed)
-    table = pd.DataFrame(rng.uniform([30, 0.05, 1], [200, 0.6, 9], (rows, 3)).round(3))
-    table.columns = ["q", "csr", "z"]
-    return table.assign(failed=1 * (rng.random(rows) < truth(table)))
-
-
-def truth(table):
-    return expit(9 - 0.05 * table.q + 3 * np.log(table.csr))
-
-
-def fit(table, notices=None, **options):
-    if "equation" not in options:
-        options = {"target": "failed", "model": "mars"} | options
-    return plainfit.fit(table, on_notice=([] if notices is None else notices).append, **options)
 
 
 def test_scores_equal_scikit_learns():
@@ -230,3 +212,9 @@ def test_the_json_of_fit(cli, tmp_path):
     document = json.loads(done.out)
     assert {"log_loss", "brier", "auc", "accuracy"} <= document["held_out"].keys()
     assert (document["positive"], document["rss"]) == ("0", None)
+
+
+def test_rows_with_the_same_inputs_are_not_held_out_by_their_outcome():
+    table = pd.DataFrame({"soil": ["sand", "silt"] * 100, "failed": [1, 0] * 80 + [0, 1] * 20})
+    scores = fit(table, inputs=["soil"]).provenance.held_out_scores
+    assert scores["log_loss"] == pytest.approx(0.5004, abs=0.02)  # the entropy of 4 in 5

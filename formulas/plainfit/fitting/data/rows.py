@@ -55,10 +55,13 @@ def blocks_of(X: Floats, y: Floats, groups: Any = None) -> Integers:
     """A number for each row, shared by rows that must stay together: a group, or replicates.
 
     Where the inputs take only a few values, new rows will repeat them, so only exact copies stay
-    together. Blocks are numbered in order of their first row.
+    together; but not those of a yes/no target, whose rows can hardly differ. Blocks are numbered in
+    order of their first row.
     """
     blocks = _numbered(X if groups is None else groups)
     few = groups is None and blocks.max() + 1 < _FEWEST_SPECIMENS
+    if few and np.isin(y, (0, 1)).all():
+        return np.arange(len(y))
     return _numbered(np.column_stack([X, y])) if few else blocks
 
 

@@ -60,7 +60,14 @@ def calibrate_outcome(form: Form, rows: Rows, seed: int, near: Floats | None) ->
         rows = rows._replace(y=rows.y + share * (0.5 - rows.y))
         found, _ = _climbed(form, rows, start, seed)
     working = working_rows(rows, found.predicted, _LEAST_VARIANCES[0])
-    found = replace(found, problem=least_squares(form).problem(working))
+    problem = least_squares(form).problem(working)
+    found = replace(
+        found,
+        problem=problem,
+        minima=problem.tried(found.values[None], project=False)._replace(
+            settled=found.minima.settled[:1]
+        ),
+    )
     return Calibration(form, working, found, robust=False, variance=1.0, softened=not settled)
 
 

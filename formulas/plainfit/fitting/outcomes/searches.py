@@ -15,7 +15,7 @@ from plainfit.expression import Call, Node, Number, add, multiply, symbols_in, t
 from plainfit.fitting.constants import Constants
 from plainfit.fitting.data.repeats import check_spans, distinct_rows
 from plainfit.fitting.data.rows import Rows, merged_replicates
-from plainfit.fitting.equation import RESULT, Equation, result_of, with_logistic
+from plainfit.fitting.equation import RESULT, Equation, column_symbol, result_of, with_logistic
 from plainfit.fitting.equations.auto import AutoEquation
 from plainfit.fitting.equations.genetic import MultiGeneGP
 from plainfit.fitting.equations.mars import MARS
@@ -44,6 +44,7 @@ from plainfit.model import Step
 
 Steps = tuple[Step, ...]
 # What the search's freedom of choice costs, in log-likelihood: for each constant, and each node.
+_MOST_POWERS = 24
 _CONSTANT, _NODE = 0.5, 0.1
 
 
@@ -51,7 +52,7 @@ class _LogOdds(Regressor):
     """Goes before a search among the bases of a class, which so keeps that search's settings."""
 
     rounds: ClassVar[int] = 2
-    takes_lines: ClassVar[bool] = True  # plain logistic regressions join its front
+    takes_curves: ClassVar[bool] = True  # sums of logarithms and of powers may join its front
     monotone: Sequence[int] | None
     pick_size: PickSize
 
@@ -66,7 +67,7 @@ class _LogOdds(Regressor):
     def _fit(self, rows: Rows) -> None:
         check_spans(rows := distinct_rows(rows))
         judge = _Judge(rows, self._cases, checked_trends(self.monotone, rows.X.shape[1]))
-        found = list(judge.references(self.takes_lines))
+        found = list(judge.references(self.takes_curves))
         log_odds = pilot(rows, self._cases)
         for _ in range(self.rounds):
             self._built.clear()
@@ -105,7 +106,7 @@ class LogisticAuto(_LogOdds, AutoEquation):
 
 
 class LogisticMARS(_LogOdds, MARS):
-    takes_lines = False
+    takes_curves = False
 
 
 class LogisticGP(_LogOdds, MultiGeneGP):
@@ -132,11 +133,12 @@ class _Judge:
     cases: float
     trends: Sequence[int]
 
-    def references(self, with_lines: bool) -> Iterator[Candidate]:
-        """A constant, and regressions on the inputs and on their logarithms, ever shorter."""
+    def references(self, with_curves: bool) -> Iterator[Candidate]:
+        """A constant, and regressions on the inputs, their logarithms and their powers, ever shorter."""
         yield self._candidate([], ())
-        for logarithmic in (False, True) if with_lines else ():
-            terms, found = simple_terms(self.rows, logarithmic=logarithmic), []
+        line, logs = (simple_terms(self.rows, logarithmic=log) for log in (False, True))
+        for start in (line, logs, self._powers(logs)) if with_curves else (line,):
+            terms, found = dict(start), []
             while terms:
                 values = term_values(list(terms.values()), self.rows.X)
                 effects = regress(values, self.rows, self.cases).slopes * values.std(axis=0)
@@ -146,7 +148,20 @@ class _Judge:
                 del terms[list(terms)[np.lexsort([np.abs(effects), ~against])[0]]]
             for one in found:
                 is_best = one.cost == min(other.cost for other in found)
-                yield replace(one, is_reference=is_best and not logarithmic)
+                yield replace(one, is_reference=is_best and start is line)
+
+    def _powers(self, logs: dict[int, Node]) -> dict[int, Node]:
+        """With the likeliest simple power of each input that has a logarithm, one at a time."""
+
+        def deviance(terms: dict[int, Node]) -> float:
+            fit = regress(term_values(list(terms.values()), self.rows.X), self.rows, self.cases)
+            return float(self.rows.weights @ losses(self.rows.y, fit.held_out))
+
+        terms, curved = logs, [n for n, term in logs.items() if isinstance(term, Call)]
+        for n in curved * 2 if len(logs) <= _MOST_POWERS else ():
+            x = column_symbol(n)
+            terms = min((terms | {n: shape} for shape in (x, logs[n], x**2, 1 / x)), key=deviance)
+        return terms
 
     def refitted(self, steps: Steps) -> Candidate | None:
         """Each term gets a new weight, or all get the same one where a trend needs that."""

@@ -15,7 +15,7 @@ from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import ChartData, axis_for, place_charts
 from plainfit.sheets.pages.explain import SPAN
 
-LEVELS = {0.15: styles.PALETTE[2], 0.5: "#000000", 0.85: styles.PALETTE[1]}
+LEVELS = {0.15: styles.PALETTE[2], 0.5: "#000000", 0.85: styles.PALETTE[3]}
 _GRID, _MOST_CASES, _MOST_PIECES = 70, 1500, 6
 
 
@@ -66,7 +66,10 @@ def boundary_chart(data: ChartData, model: Model, cases: tuple[Floats, Floats] |
         up = X[:, columns[1]] if columns[1:] else np.full(len(X), float(value))
         label = f"{model.output.title}: {name}"
         points = data.add(f"{label}, x", X[:, columns[0]]), data.add(f"{label}, y", up)
-        series.append(Series(label, *points, "points" if value else "rings", styles.PALETTE[0]))
+        # LibreOffice fills an open marker, so the colours differ too.
+        series.append(
+            Series(label, *points, "points" if value else "rings", styles.PALETTE[1 - value])
+        )
     sweeps = [
         (np.geomspace if axis.log else np.linspace)(item.range[0] or 0, item.range[1] or 0, _GRID)
         for item, axis in zip(items, axes, strict=True)

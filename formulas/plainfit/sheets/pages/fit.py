@@ -96,6 +96,7 @@ def _write_findings(sheet: Sheet, model: Model, dataset: Dataset) -> int:
             row = sheet.paragraph(row, str(problem), _PAGE_COLUMNS)
         row += 1
     if groups := summary.group_rows(model):
+        sheet.page_breaks += [row] * model.target.is_outcome  # the calibration fills the first page
         row = sheet.section(row, "Held-out scores by group, as first calculated")
         error = styles.suited_to(model.provenance.held_out_scores[model.target.error] or 0)
         last = styles.decimals(0 if model.target.is_outcome else 2, styles.NUMBER)

@@ -31,12 +31,16 @@ def calibration_chart(
     return _chart(title, series, data.add("Equal", [0, 1]), (400, 320))
 
 
-def write_calibration(sheet: Sheet, row: int, part: str, measured: Area, predicted: Area, probability: Floats) -> Chart:
+def write_calibration(
+    sheet: Sheet, row: int, part: str, measured: Area, predicted: Area, probability: Floats
+) -> Chart:
     """A live table of the bands that now hold any `probability`, and its chart."""
     edges, bands = calibration_bands(probability[np.isfinite(probability)])
     row = sheet.section(row, f"Calibration of the {part.lower()} probabilities")
     share, rows = styles.decimals(2, styles.NUMBER), []
-    for line, (low, high) in enumerate((edges[n : n + 2].tolist() for n in np.unique(bands)), row + 1):
+    for line, (low, high) in enumerate(
+        (edges[n : n + 2].tolist() for n in np.unique(bands)), row + 1
+    ):
         # Joined with &, a number takes the reader's own decimal separator.
         within = (
             f'{predicted.local},">="&{address(line, 0)},'
@@ -52,7 +56,7 @@ def write_calibration(sheet: Sheet, row: int, part: str, measured: Area, predict
     write_table(sheet, row, list(zip(headings, looks, strict=True)), rows)
     said, seen = (sheet.column(column, row + 1, len(rows)) for column in (3, 4))
     series = [Series(part, said, seen, "line and points", PALETTE[0])]
-    return _chart("Calibration", series, ChartData(sheet.book).add("Equal", [0, 1]), (520, 400))
+    return _chart("Calibration", series, said, (520, 400))
 
 
 def _chart(title: str, series: list[Series], ends: Area, size: tuple[int, int]) -> Chart:
