@@ -7,6 +7,7 @@ import numpy as np
 
 from plainfit.fitting.equations.auto.targets import SURROGATE_ROWS, Targets
 from plainfit.fitting.equations.held_out import resting_terms
+from plainfit.fitting.equations.plain.moves import with_round_knees
 from plainfit.fitting.equations.plain.objective import Objective, objective_of
 from plainfit.fitting.equations.plain.search import Goal, Search
 from plainfit.fitting.equations.plain.shapes import Inputs
@@ -16,6 +17,7 @@ from plainfit.progress import report
 
 _EXPANSIONS, _SEARCH_POINTS = 60, 700
 _COPY_STRICTNESS = 0.25  # the surrogate has removed the noise
+_ROUNDING = 0.3  # the price that a round knee is worth, where a constant's is 2
 
 
 class Plain(NamedTuple):
@@ -45,6 +47,7 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
 
     def finish(found: Solved) -> Solved | None:
         fit = solve(found.terms, final, 6)
+        fit = fit and with_round_knees(fit, final, _ROUNDING * search.unit(fit))
         return fit if fit and search.allows(fit) and not _rests(fit, seen) else None
 
     for own in search.front(finish):

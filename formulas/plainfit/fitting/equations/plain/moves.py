@@ -1,19 +1,29 @@
 """An equation's neighbours: one factor or term more, less or different, judged to first order."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from plainfit.expression import Floats
 from plainfit.fitting.compiling import compiled
-from plainfit.fitting.equations.plain.factors import KNEES, Base, Interval, Term, Terms, power_size
+from plainfit.fitting.equations.plain.factors import (
+    KNEES,
+    Base,
+    Factor,
+    Interval,
+    Term,
+    Terms,
+    power_size,
+)
 from plainfit.fitting.equations.plain.objective import Objective
 from plainfit.fitting.equations.plain.shapes import Inputs
-from plainfit.fitting.equations.plain.solving import Solved, dot, term_values
+from plainfit.fitting.equations.plain.solving import Solved, dot, solve, term_values
 
 _SIMPLE_POWERS = np.outer([1, 0.5, 2, 3, 1.5, 0.25, 0.75, 4], [1, -1]).ravel()
 _SIZES_SAVED = np.array([2 - power_size(power) for power in _SIMPLE_POWERS])
 _ROUNDNESS = np.where(_SIMPLE_POWERS % 0.5, 0.6, 1.0)  # the share of a constant's price saved
+_DISCOUNT = 0.7  # on the gain of a move that is less plain, or less sure
 
 Move = tuple[float, int, Terms]  # the loss and the size that it should change by, and the result
 
@@ -55,7 +65,7 @@ class Moves:
         parents = list(dict.fromkeys([(), *terms, *((f,) for term in terms for f in term)]))
         parents = [parent for parent in parents if len(parent) < 3]
         gains, _ = self._screened(fit, term_values(tuple(parents), self.objective), self._values)
-        gains[1:] *= 0.7
+        gains[1:] *= _DISCOUNT
         for place, index in _best_places(gains):
             factor = self._alone[index]
             if all(f.column != factor.column for f in parents[place]):
@@ -69,26 +79,25 @@ class Moves:
         for place, term in enumerate(fit.terms):
             for at, old in enumerate(term):
                 alone = len(term) == 1 < len(fit.terms)
-                factors = self._alone if alone else self._joining
-                own = [
-                    i
-                    for i, f in enumerate(factors)
-                    if f.column == old.column and f.base != old.base
-                ]
-                parent = (
-                    np.ones((1, fit.values.shape[1])) if alone else fit.values[place : place + 1]
-                )
-                if not own:
-                    continue
-                gains, _ = self._screened(
-                    fit, parent, (self._values if alone else self._changes)[own]
-                )
-                for index in (-gains[0]).argsort()[:2].tolist():
-                    new = factors[own[index]]
-                    if new.fits_power and old.fits_power:
-                        new = new._replace(power=_within(old.power, new.power_range))
+                for gain, new in self._others(fit, old, None if alone else place):
                     changed = _with(fit.terms, place, (*term[:at], new, *term[at + 1 :]))
-                    yield 0.7 * gains[0, index], new.size - old.size, changed
+                    yield _DISCOUNT * gain, new.size - old.size, changed
+
+    def _others(
+        self, fit: Solved, old: Factor, place: int | None
+    ) -> Iterator[tuple[float, Factor]]:
+        """The two likeliest shapes, in the product at `place` or else alone."""
+        if place is None:
+            factors, shapes, parent = self._alone, self._values, np.ones_like(fit.values[:1])
+        else:
+            factors, shapes, parent = self._joining, self._changes, fit.values[place : place + 1]
+        own = [i for i, f in enumerate(factors) if f.column == old.column and f.base != old.base]
+        (gains,), _ = self._screened(fit, parent, shapes[own])
+        for index in (-gains).argsort()[:2].tolist():
+            new = factors[own[index]]
+            if new.fits_power and old.fits_power:
+                new = new._replace(power=_within(old.power, new.power_range))
+            yield gains[index], new
 
     def _screened(self, fit: Solved, parents: Floats, shapes: Floats) -> tuple[Floats, Floats]:
         gains, slopes = np.zeros((2, len(parents), len(shapes)))
@@ -133,6 +142,23 @@ def with_simple_powers(fit: Solved, price: float, size_price: float) -> Terms:
         factor = terms[t][f]._replace(power=float(powers[which]), is_simple=True)
         terms = _with(terms, t, (*terms[t][:f], factor, *terms[t][f + 1 :]))
     return terms
+
+
+def with_round_knees(fit: Solved, objective: Objective, allowance: float) -> Solved:
+    """Each knee at the roundest place that adds no more than `allowance` to the loss."""
+    for t, f, is_power in fit.places:
+        factor = fit.terms[t][f]
+        if is_power or factor.base not in KNEES:
+            continue
+        low, high = factor.k_range
+        coarsest = -math.floor(math.log10((high - low) / 5))
+        for k in (round(factor.k, coarsest + more) for more in range(2)):
+            term = (*fit.terms[t][:f], factor._replace(k=k, k_range=(k, k)), *fit.terms[t][f + 1 :])
+            held = solve(_with(fit.terms, t, term), objective, 4) if low <= k <= high else None
+            if held and held.loss <= fit.loss + allowance:
+                fit = held
+                break
+    return fit
 
 
 def decimal_weights(fit: Solved, price: float) -> Floats:

@@ -126,7 +126,7 @@ class Search:
     def steps(self, fit: Solved) -> tuple[Step, ...]:
         if not self.inputs.is_logarithm:
             return steps_of(fit.terms, fit.weights.tolist(), "ln")
-        weights = decimal_weights(fit, self._power_price * self._unit(fit))
+        weights = decimal_weights(fit, self._power_price * self.unit(fit))
         keeps_signs = (weights * fit.weights > 0)[[bool(term) for term in fit.terms]].all()
         return steps_of(
             fit.terms, (weights if keeps_signs else decimal_weights(fit, 0)).tolist(), "log10"
@@ -134,7 +134,7 @@ class Search:
 
     def _simplest(self, free: Solved) -> tuple[float, Solved]:
         """With simple powers if that scores better, and the score."""
-        unit, score = self._unit(free), self._score(free)
+        unit, score = self.unit(free), self._score(free)
         prices = unit * self._power_price, unit * self.goal.strictness * _NODE
         # The first-order guess can fail for a large change, and then the small ones are tried.
         for share in (1.0, 0.05) if score < math.inf else (1.0,):
@@ -156,7 +156,7 @@ class Search:
     def _ways(self, fit: Solved) -> dict[int, int]:
         return directions(fit.terms, fit.weights.tolist(), self.inputs.accepted)
 
-    def _unit(self, fit: Solved) -> float:
+    def unit(self, fit: Solved) -> float:
         """The loss that a price of 1 stands for."""
         return float(fit.loss + self.goal.noise + self._exact) / self._evidence
 
@@ -175,7 +175,7 @@ class Search:
         return chosen if regret < 10 + 0.1 * self._evidence else None
 
     def _expand(self, fit: Solved, moves: Moves) -> None:
-        unit, room = self._unit(fit), _LARGEST - fit.size
+        unit, room = self.unit(fit), _LARGEST - fit.size
         longer = (move for move in chain(moves.longer(fit), moves.reshaped(fit)) if move[1] <= room)
         for ranked, count in (
             (sorted(longer, key=lambda move: -move[0] / (max(move[1], 0) + 8)), _LONGER),
@@ -212,7 +212,7 @@ class Search:
             + _KNEE * sum(factor.base in KNEES for factor in factors)
             + _NODE * fit.size
         )
-        misfit = self._evidence * math.log(self._unit(fit))
+        misfit = self._evidence * math.log(self.unit(fit))
         return misfit + self.goal.strictness * freedom + self._oddness(terms, ways)
 
     def _oddness(self, terms: Terms, ways: dict[int, int]) -> float:

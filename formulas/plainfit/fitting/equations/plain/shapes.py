@@ -56,6 +56,9 @@ def _shapes(column: int, x: Floats, accepted: Interval) -> Shapes:
         return Shapes([line, on], [growth, on, Factor(column, Base.BELOW, levels[1])], growth)
     shift = Factor(column, Base.SHIFT, span / 2 - low, k_range=(span / 100 - low, 3 * span - low))
     rest = Factor(column, Base.REST, high + span / 2, k_range=(high + span / 100, high + 3 * span))
+    # As a divisor or in a logarithm, it must not vanish for any value of a positive input.
+    origin = min(low, 0)
+    offset = shift._replace(k_range=(span / 100 - origin, 3 * span - origin))
     alone = [growth._replace(k=-rate / 2), growth._replace(k=rate / 3)]
     joining = [growth, shift, rest]
     lowest = -_HIGHEST_POWER if low > 0 else _LOWEST_POWER_OF_ZERO
@@ -64,11 +67,11 @@ def _shapes(column: int, x: Floats, accepted: Interval) -> Shapes:
         mean = float(x.mean())
         saturation = Factor(column, Base.SATURATION, mean / 2, k_range=(mean / 50, 10 * mean))
         alone += [saturation, *(power._replace(power=p) for p in (1, 0.5, 2, -1) if p > lowest)]
-        joining += [power, saturation, shift._replace(power=-1)]
+        joining += [power, saturation, offset._replace(power=-1, k=span / 2)]
     else:
         alone.append(line)
         joining.append(line)
-    shifted = shift._replace(base=Base.LOG, k=span / 10 - low)
+    shifted = offset._replace(base=Base.LOG, k=span / 10 - origin)
     alone += [Factor(column, Base.LOG), shifted] if low > 0 else [shifted]
     for hinges in (knees := _knees(column, x, levels)):
         alone += hinges
