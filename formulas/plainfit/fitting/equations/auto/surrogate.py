@@ -31,7 +31,8 @@ _CLEAR_EVIDENCE = 2.0  # in log likelihood
 class Surrogate:
     """A process of the target, averaged with one of its logarithm where it is positive.
 
-    `error` is its mean square on each row, or each group, left out. Every column must vary.
+    `blend` adds other models to it. `errors` are those on each row, or each group, left out, and
+    `error` is their mean square. Every column must vary.
     """
 
     def __init__(self, rows: Rows, rng: np.random.Generator) -> None:
