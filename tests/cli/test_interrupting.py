@@ -22,7 +22,11 @@ main()
 
 @pytest.mark.parametrize(
     ("command", "library", "raised"),
-    [("list", "typer", "error"), ("eval SPT_CRR 15", "numpy", "ImportError('numpy') from error")],
+    [
+        ("list", "typer", "error"),
+        ("list", "plainfit.errors", "error"),
+        ("eval SPT_CRR 15", "numpy", "ImportError('numpy') from error"),
+    ],
 )
 def test_ctrl_c_during_start_up_prints_nothing(command, library, raised):
     program = PROGRAM.format(library=library, raised=raised)

@@ -27,6 +27,7 @@ ROUNDINGS = [
     *("ROUND(x*100,0)", "ROUNDUP(x+0.2,1)", "ROUNDDOWN(x*3,y)", "INT(x)", "INT(x*10)", "EVEN(x)"),
     *("CEILING(x,0.25)", "FLOOR(x,0.5)", "CEILING(ABS(x),0.1)", "MROUND(x,0.5)", "MOD(x,0.5)"),
     *("_xlfn.CEILING.MATH(x,2)", "_xlfn.FLOOR.MATH(x)", "QUOTIENT(x,2)", "MOD(y,-2)"),
+    "ODD(x)",
 ]
 MATCH = "MATCH(x,T!A2:A8,1)"
 CHOICES = [
@@ -54,6 +55,9 @@ CHOICES = [
     "FORECAST(x,OFFSET(T!B1,@row,0,2,1),OFFSET(T!A1,@row,0,2,1))",
     "FORECAST(x,INDEX(T!B2:B8,@row):INDEX(T!B2:B8,@row+1),"
     "INDEX(T!A2:A8,@row):INDEX(T!A2:A8,@row+1))",
+    *("SLOPE(T!B2:B8,T!A2:A8)*x+INTERCEPT(T!B2:B8,T!A2:A8)", "MEDIAN(y,x,2)"),
+    *("IF(T!A4+T!A4+T!A4>=0.9,x,-x)", "SUBTOTAL(109,T!B2:B8,@number:@number)+SUBTOTAL(5,T!C2:C8)"),
+    f"INDEX(T!B2:B8,MAX(2,MIN({MATCH},6))+1)",
     *("FORECAST(x,T!B2:B8,T!A2:A8)", "SUMPRODUCT(--(T!A2:A8<=x),T!B2:B8)"),
     *('IF(soil="CLAY",x,y)', 'IF(OR(soil="sand",soil="silt"),1,2)', "VLOOKUP(soil,T!E2:F4,2,0)"),
     *('_xlfn.SWITCH(soil,"Sand",1,"peat",x,3)', "INDEX(T!F2:F4,MATCH(soil,T!E2:E4,0))"),
@@ -66,6 +70,7 @@ CHOICES = [
 MODERN = [
     *(f"_xlfn.XLOOKUP(x,T!{c}2:{c}8,T!B2:B8,,{mode})" for c in "ACD" for mode in (-1, 0, 1)),
     *("_xlfn.XLOOKUP(soil,T!E2:E4,T!F2:F4,y)", "_xlfn.XLOOKUP(y,T!H1:K1,T!H3:K3,0,-1,-1)"),
+    *("_xlfn.XMATCH(x,T!A2:A8,-1)", "_xlfn.XMATCH(soil,T!E2:E4)"),
     *("Hinge(x,1.5)+Hinge(y,x)", "Twice(Hinge(x,y))"),
 ]
 # Each formula is checked in at least one program. LibreOffice lets MROUND mix signs, which Excel

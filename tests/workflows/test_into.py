@@ -132,6 +132,38 @@ def test_an_older_version_is_replaced_whole_and_only_on_request(tmp_path):
         plainfit.export(other, tmp_path / "third.xlsx", into=second, replace=True)
 
 
+@pytest.mark.parametrize(
+    ("theirs", "message"),
+    [
+        ({"design": '=BEARING(4,"sand",7)/2'}, r"call BEARING\(D_50"),
+        ({"formula": "=MAP(A2:A3,B2:B3,C2:C3,BEARING)"}, r"call BEARING\(D_50"),
+        ({"formula": '=BEARING_LOWER(4,"sand",7)'}, "calls BEARING_LOWER, which this version"),
+    ],
+)
+def test_replacing_never_breaks_a_formula_of_theirs(tmp_path, theirs, message):
+    mine = own_book(tmp_path / "mine.xlsx", **theirs)
+    first = plainfit.export(bearing(), tmp_path / "first.xlsx", into=mine)
+    other = model_of({"q": "2*x"}, [Input(symbol="x")], "BEARING")
+    with pytest.raises(PlainfitError, match=message):
+        plainfit.export(other, tmp_path / "second.xlsx", into=first, replace=True)
+
+
+def test_replacing_keeps_a_name_of_theirs_that_looks_like_our_constants(tmp_path):
+    mine = rewritten(
+        own_book(tmp_path / "plain.xlsx", BEARING_FoS="=Constants!$B$2"),
+        tmp_path / "mine.xlsx",
+        lambda text: text.replace(b'"BEARING_FoS"', b'"BEARING_FoS" comment="From the code"'),
+    )
+    first = plainfit.export(bearing(), tmp_path / "first.xlsx", into=mine)
+    second = plainfit.export(bearing(), tmp_path / "second.xlsx", into=first, replace=True)
+    assert "BEARING_FoS" in openpyxl.load_workbook(second).defined_names
+
+
+def test_a_one_letter_model_is_told_the_option_that_renames_it(tmp_path, cli):
+    path = plainfit.export(replace(bearing(), name="Y"), tmp_path / "y.json")
+    assert "Try --name Y_FIT" in cli("export", path, "-o", tmp_path / "y.xlsx")[2]
+
+
 def test_functions_of_the_first_release_are_replaced(tmp_path):
     released = ROOT / "tests" / "fixtures" / "format_1"
     mine = rewritten(  # as if its sheets had been copied into another workbook

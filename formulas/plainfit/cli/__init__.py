@@ -1,20 +1,16 @@
 """The command line. Each command is the function `command` in a module of this package."""
 
+# Until `main` starts, Ctrl-C prints a traceback, so only what loads at once is imported here.
 import atexit
 import gc
 import io
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from plainfit.errors import PlainfitError
-from plainfit.options import on_command_line, spelling
-from plainfit.version import __version__
-
+TYPE_CHECKING = False  # as in typing, which is slow to import
 if TYPE_CHECKING:
     import typer
 
@@ -50,19 +46,20 @@ def new_app(description: str) -> "typer.Typer":
 
 
 def run(app: "typer.Typer", program: str, arguments: Sequence[str] | None = None) -> None:
-    with _plain_messages(program):
-        app(args=arguments, prog_name=program)
+    _with_plain_messages(program, lambda: app(args=arguments, prog_name=program))
 
 
-@contextmanager
-def _plain_messages(program: str) -> Iterator[None]:
+def _with_plain_messages(program: str, action: Callable[[], object]) -> None:
     """Bad input becomes one plain message and exit status 2."""
+    from plainfit.errors import PlainfitError
+    from plainfit.options import on_command_line, spelling
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a narrow code page
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         with spelling(on_command_line):
-            yield
+            action()
     except (PlainfitError, OSError, MemoryError) as error:
         print(f"{program}: {str(error) or 'There is not enough memory.'}", file=sys.stderr)
         raise SystemExit(2) from error
@@ -86,15 +83,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)
     first = arguments[0] if arguments else ""
     if first == "--version":
+        from plainfit.version import __version__
+
         print(f"plainfit {__version__}")
         return
     words = [word for word in arguments[1:] if word != "--json"]
     if first == "eval" and words and not any(word.startswith("--") for word in words):
         # Scripts call this in loops, and typer takes longer to import than all the rest.
-        with _plain_messages("plainfit"):
-            from plainfit.cli.case import print_case
+        from plainfit.cli.case import print_case
 
-            print_case(words[0], words[1:], "--json" in arguments)
+        as_json = "--json" in arguments
+        _with_plain_messages("plainfit", lambda: print_case(words[0], words[1:], as_json))
     app = new_app("Fit, check and deliver explicit equations as Excel functions.")
     for name in [first] if first in _MODULES else _MODULES:
         settings = {"ignore_unknown_options": name == "formula"}  # so that -0.5 is a value

@@ -55,7 +55,7 @@ def _verdict(name: str, result: Verification, against: Path | None) -> str:
         return f"PASS, WITH CHANGED INPUTS: {intact}, but its inputs are not {origin}."
     if against:
         return f"PASS: {intact}, and its inputs are those of {against.name}."
-    if not result.inputs_compared or result.headlines:
+    if not result.inputs_compared or result.headlines or result.notes:
         return f"PASS: {intact}."
     return f"PASS: {name} is as written {compared}."
 

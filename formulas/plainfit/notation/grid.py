@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
-from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 from openpyxl.worksheet.table import Table
 from openpyxl.xml.functions import fromstring
 
@@ -22,6 +22,9 @@ DOWN, ACROSS = 0, 1  # the two axes; 1 - axis is the other
 _CELL = r"[A-Z]{1,3}[1-9][0-9]{0,6}"
 ADDRESS = re.compile(rf"{_CELL}(:{_CELL})?|[A-Z]{{1,3}}:[A-Z]{{1,3}}", re.IGNORECASE)
 _TABLE_PART = re.compile(r"\[@?((?:[^\[\]']|'.)*)\]")
+_CORNER_IN_NAME = re.compile(r'"[^"]*"|(?<=[!:])(\$?)([A-Z]{1,3})(\$?)([0-9]+)\b')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^>]* hidden="(?:1|true)")[^>]* r="([0-9]+)"')
+_ROWS, _COLUMNS = 1_048_576, 16_384
 _LABEL_REACH = 4  # columns to the left of a cell
 
 
@@ -69,8 +72,8 @@ class Block(NamedTuple):
 
 
 class Formula(NamedTuple):
-    text: str
-    spills: bool = False  # an array formula over several cells, or a data table
+    text: str  # empty in the cells that it spills into
+    spills: str = ""  # the cells of an array formula over several, or of a data table
 
 
 def _content(cell: Any) -> Any:
@@ -78,8 +81,22 @@ def _content(cell: Any) -> Any:
         return Formula(f"={cell.value}")
     if cell.data_type != "f":
         return cell.value
-    spills = len(set(getattr(cell.value, "ref", "").split(":"))) > 1
+    cells = getattr(cell.value, "ref", "")
+    spills = cells if len(set(cells.split(":"))) > 1 else ""
     return Formula(str(getattr(cell.value, "text", cell.value)), spills)
+
+
+def _seen_from(formula: str, home: Place) -> str:
+    """A name's formula is stored as A1 sees it: a reference without $ moves with its reader."""
+
+    def moved(found: re.Match[str]) -> str:
+        if not found[2]:
+            return found[0]
+        column = column_index_from_string(found[2]) - 1 + (0 if found[1] else home.column - 1)
+        row = int(found[4]) - 1 + (0 if found[3] else home.row - 1)
+        return Place("", row % _ROWS + 1, column % _COLUMNS + 1).address
+
+    return _CORNER_IN_NAME.sub(moved, formula)
 
 
 def _tables_of(book: Any, sheet: Any) -> Iterator[Any]:
@@ -113,6 +130,22 @@ class Grid:
                 for sheet in book.worksheets
                 for table in _tables_of(book, sheet)
             }
+        self._mark_spills()
+
+    def _mark_spills(self) -> None:
+        """Past its first cell, a file holds such a formula's results as if they were typed."""
+        formulas = {at: own for at, own in self.cells.items() if isinstance(own, Formula)}
+        for first, formula in formulas.items():
+            if formula.spills and (block := self._addressed(formula.spills, first.sheet)):
+                is_small = block.height * block.width < len(self.cells)
+                within = block.places if is_small else list(filter(block.holds, self.cells))
+                self.cells |= {at: Formula("", formula.spills) for at in within if at != first}
+
+    @cached_property
+    def hidden_rows(self) -> dict[str, set[int]]:
+        with open_workbook(self.path) as book:
+            parts = {s.title: book._archive.read(s._worksheet_path) for s in book.worksheets}
+        return {title: set(map(int, _HIDDEN_ROW.findall(xml))) for title, xml in parts.items()}
 
     @cached_property
     def stored(self) -> dict[Place, Any]:
@@ -127,16 +160,20 @@ class Grid:
     @cached_property
     def _cell_names(self) -> dict[Block | None, str]:
         own = ((n, f) for n, f in self.names.values() if self._sheet_of(f).lower() in self.sheets)
-        return {self._addressed(formula, ""): name for name, formula in own}
+        return {self._addressed(text, ""): name for name, text in own if text.count("$") > 1}
 
-    def defined(self, name: str, sheet: str) -> str | None:
-        found = self.names.get((sheet, name.lower())) or self.names.get(("", name.lower()))
-        return found and found[1]
+    def defined(self, name: str, home: Place) -> str | None:
+        """What a name stands for in the formula at `home`."""
+        found = self.names.get((home.sheet, name.lower())) or self.names.get(("", name.lower()))
+        return found and _seen_from(found[1], home)
 
     def block(self, reference: str, home: Place) -> Block | None:
         """The cells that an address, a table's column or a name means in the formula at `home`."""
-        meaning = self.defined(reference, home.sheet) or reference
+        meaning = self.defined(reference, home) or reference
         name, bracket, _ = meaning.partition("[")
+        if bracket and not name:  # within a table, its own name may be left out
+            areas = ((own, self._in_table(own, "[#All]", home)) for own in self.tables)
+            name = next((own for own, area in areas if area.holds(home)), "")
         if name.lower() in self.tables and (not bracket or meaning.endswith("]")):
             return self._in_table(name, meaning, home)
         return self._addressed(meaning, home.sheet)
@@ -192,11 +229,17 @@ class Grid:
         content = self.cells.get(place)
         return " ".join(content.strip(" =:").split())[:60] if isinstance(content, str) else ""
 
+    @cached_property
+    def _tops(self) -> dict[Place, Place]:
+        """For each cell without words, the nearest above it that has some or is empty."""
+        tops: dict[Place, Place] = {}
+        for place in sorted(at for at in self.cells if not self._words(at)):
+            tops[place] = tops.get(above := place.moved(-1, 0), above)
+        return tops
+
     def _heading(self, place: Place) -> str:
         """The words at the top of its column of cells, with the unit if that has its own row."""
-        above = place.moved(-1, 0)
-        while above in self.cells and not self._words(above):
-            above = above.moved(-1, 0)
+        above = self._tops.get(place.moved(-1, 0), place.moved(-1, 0))
         words, higher = self._words(above), self._words(above.moved(-1, 0))
         return f"{higher} ({words.strip('()[]')})" if higher and _is_unit(words) else words
 

@@ -10,13 +10,14 @@ from plainfit.expression.nodes import UNDEFINED, Node, Symbol, Text, negate, siz
 from plainfit.expression.parse import NUMBER, Token, check_count, check_depth, tokens_of
 from plainfit.notation.excel import lookups
 from plainfit.notation.excel.functions import FUNCTIONS
-from plainfit.notation.excel.values import SIGNS, Blank, Cells, compare, is_truth, numeric
+from plainfit.notation.excel.values import SIGNS, Blank, Cells, compare_as_typed, is_truth, numeric
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, TypedParser
 
 _COLUMN = r"\[(?:[^\[\]']|'.)*\]"  # of a table; ' escapes the character after it
 TOKEN = re.compile(
     rf"""(?P<number>{NUMBER})
-    |(?P<table>[^\W\d][\w.]{{0,255}}(?:{_COLUMN}|\[@?(?:{_COLUMN}[,:\ ]*){{1,5}}\]))
+    |(?P<table>[^\W\d][\w.]{{0,255}}(?:{_COLUMN}|\[@?(?:{_COLUMN}[,:\ ]*){{1,5}}\])
+        |(?<=[0-9],)\[[^\[\]]+\](?=\)))  # as in a totals row, SUBTOTAL(109,[s])
     |(?P<name>(?:'(?:[^']|''){{1,62}}'!|[\w.]{{1,31}}!)?[\w$\\][\w$.]*(?::[\w$]+)?)
     |(?P<text>"(?:[^"]|"")*")
     |(?P<sign><=|>=|<>|\#[A-Z/0]+[!?]?|\S)""",
@@ -25,6 +26,7 @@ TOKEN = re.compile(
 FILE_PREFIX = re.compile(r"_xl(?:fn|pm|op|ws)\.", re.IGNORECASE)
 # plainfit's own functions map an inner LAMBDA, which takes one case, over their arguments.
 _SPILLING = re.compile(r"[^(]*\([^(]*LET\(_xlpm\.shapes\w*,_xlfn\.HSTACK\(.*?(?=_xlfn\.LAMBDA\()")
+_SUBTOTALS = {1: "AVERAGE", 2: "COUNT", 3: "COUNTA", 4: "MAX", 5: "MIN", 6: "PRODUCT", 9: "SUM"}
 
 
 class Source(Protocol):
@@ -32,6 +34,9 @@ class Source(Protocol):
 
     def function(self, name: str) -> str | None:
         """The formula of a defined name."""
+
+    def subtotalled(self, reference: str) -> Node:
+        """The cells that SUBTOTAL counts."""
 
     def offset(self, reference: str, down: int, across: int, shape: list[int | None]) -> Node:
         """What OFFSET finds. `shape` is its height and width, where they are given."""
@@ -53,7 +58,7 @@ def _tokens(formula: str) -> list[Token]:
 
 
 class _ExcelParser(TypedParser):
-    functions = COMMON_FUNCTIONS | {*FUNCTIONS, "let", "offset"}
+    functions = COMMON_FUNCTIONS | {*FUNCTIONS, "let", "offset", "subtotal"}
 
     def __init__(self, resolve: Callable[[str], Node], source: Source | None) -> None:
         super().__init__()
@@ -70,7 +75,7 @@ class _ExcelParser(TypedParser):
                         f"{name} is compared with the text '{words[:40]}'. In place of a range, "
                         f"list the words that it can be, like {words[:40]},other."
                     )
-            node = compare(SIGNS[sign], node, right)
+            node = compare_as_typed(SIGNS[sign], node, right)
             check_depth(node)
         return node
 
@@ -149,8 +154,8 @@ class _ExcelParser(TypedParser):
         if op not in self.functions and self.source and (formula := self.source.function(name)):
             return self.named(name, formula, self.arguments())
         self.supported(name, op)
-        if op in ("let", "offset"):
-            return self.let() if op == "let" else self.offset()
+        if special := {"let": self.let, "offset": self.offset, "subtotal": self.subtotal}.get(op):
+            return special()
         args = self.arguments()
         if op == "index" and args and self.take(":"):
             if self.name().lower() != "index" or not self.take("("):
@@ -209,6 +214,14 @@ class _ExcelParser(TypedParser):
         self.expect(")")
         self.tokens, self.bound = outer
         return node
+
+    def subtotal(self) -> Node:
+        function, ranges = _SUBTOTALS.get(lookups.setting(self.comparison()) % 100), []
+        while self.source and self.take(",") and self.tokens[-1].kind in ("name", "table"):
+            ranges.append(self.source.subtotalled(self.tokens.pop().text))
+        if not function or not ranges or not self.take(")"):
+            raise EquationError("SUBTOTAL is read only for kinds 1 to 6 and 9, of plain ranges.")
+        return self.called(function, ranges)
 
     def offset(self) -> Node:
         source, start = self.source, self.tokens[-1]

@@ -1,10 +1,10 @@
 """Auditing a model, a typed equation or a cell of a workbook."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from plainfit.tables import ReadOptions, Table, read_table
 from plainfit.workflows.export import check_export, export
 from plainfit.workflows.load import ModelSource, file_of, load
 
+if TYPE_CHECKING:
+    from plainfit.notation.grid import Grid
+
 _DEFAULTS = ReadOptions()
 _MODEL_NAME = re.compile(r"[A-Za-z]\w{2,}")
 
@@ -38,6 +41,7 @@ class _Subject:
     cells: dict[str, str] = field(default_factory=dict)
     slips: Sequence[Finding] = ()
     steps: Sequence[Step] = ()  # with other cells of the sheet
+    lookups: Collection[str] = ()  # the steps that search a table
 
 
 def audit(
@@ -93,7 +97,7 @@ def audit(
     if against is not None:
         reference, more = _reference(against, read, log)
         notes += more
-    result = audit_model(subject, seed=seed, reference=reference)
+    result = audit_model(subject, seed=seed, reference=reference, lookups=read.lookups)
     findings = (*read.slips, *result.findings)
     result = replace(result, findings=findings, notes=(*notes, *result.notes), scores=scores)
     if output:
@@ -139,7 +143,6 @@ def _subject(
         return _Subject(with_claims(model, claims.by_symbol(model)), list(model.provenance.notes))
     if cell is None:
         return _Subject(with_claims(load(source or ""), claims), [])
-    from plainfit.assessment.audit.slips import find_slips
     from plainfit.notation.grid import Grid
     from plainfit.notation.workbook import cell_model
 
@@ -147,7 +150,8 @@ def _subject(
     cells = {symbol: str(place) for symbol, place in found.places.items()}
     names = {s: [*found.names[s], cells[s], place.address] for s, place in found.places.items()}
     model = with_claims(found.model, claims.by_symbol(found.model))
-    return _Subject(model, found.notes, names, cells, find_slips(grid, found.sheets), found.steps)
+    slipped = _slips(grid, found.sheets)
+    return _Subject(model, found.notes, names, cells, slipped, found.steps, found.lookups)
 
 
 def _reference(
@@ -179,10 +183,21 @@ def _reference(
 
 def slips(path: PathLike) -> list[Finding]:
     """The usual slips on every sheet of the workbook at `path`. Nothing is calculated."""
-    from plainfit.assessment.audit.slips import find_slips
     from plainfit.notation.grid import Grid
 
-    return find_slips(Grid(path))
+    return _slips(Grid(path), None)
+
+
+def _slips(grid: "Grid", sheets: Collection[str] | None) -> list[Finding]:
+    """In a workbook that plainfit wrote, only a cell that was changed or added can be one."""
+    from plainfit.assessment.audit.slips import find_slips
+    from plainfit.notation.grid import Place
+    from plainfit.sheets.engine.embedded import RECORDS_SHEET, stored_rows
+    from plainfit.sheets.verification.saved import SavedBook
+
+    is_ours = RECORDS_SHEET in grid.sheets.values()
+    written = SavedBook(grid.path, stored_rows(grid.path)).unchanged() if is_ours else ()
+    return find_slips(grid, sheets, {Place(name, r + 1, c + 1) for name, (r, c) in written})
 
 
 def _scores(model: Model, table: Table, target: str | None) -> tuple[dict[str, float], list[str]]:

@@ -18,6 +18,7 @@ from plainfit.sheets.engine.live import check_size
 
 # What every function that any release has written holds, and a person's own is unlikely to.
 _OURS = re.compile(r'_xlpm\.shapes|"Refused:|_PART_\d+\(|NOT\(AND\(ISNUMBER\(')
+_OF_OURS = "; not for use on "  # in the comment of each part and each column of constants
 _PARAMETERS = re.compile(r"_xlfn\.LAMBDA\(((?:\s*_xl(?:pm|op)\.\w+,)*)")
 
 
@@ -30,6 +31,8 @@ def with_functions(
     with open_workbook(path), ZipFile(path) as archive:
         book = ExistingWorkbook(archive)
         notices = [line for model in models for line in _add(book, path, model, models, replace)]
+        if book.is_signed:
+            notices.append(f"The digital signature of {path.name} does not hold for the copy.")
         return book.to_bytes(), notices
 
 
@@ -43,12 +46,13 @@ def _add(
     neighbours = [*(x.name for x in kept), *(x for m in models for x in function_purposes(m))]
     names = [*columns, *named_functions(model, neighbours=neighbours)]
     _check_free(path, kept, names)
-    is_called = book.calls([*(name.name for name in older), *function_purposes(model)])
+    book.remove_names([name.name for name in older])  # first, since they call one another
+    is_called = book.calls(function_purposes(model))
     if older:
         _check_replaceable(book, path, model, replace)
+        _check_none_lost(book, path, _gone(older, names))
         if is_called:
             _check_same_arguments(path, model, older, names)
-        book.remove_names([name.name for name in older])
     elif is_called and book.has_macros:
         raise ExportError(
             f"{path.name} already calls {model.name}, probably as a macro, which the new function "
@@ -72,15 +76,13 @@ def _older_version(saved: Sequence[SavedName], model: str) -> list[SavedName]:
         return name.is_global and max(owners, key=len, default="") == model.upper()
 
     def is_written(name: SavedName) -> bool:
-        return name.comment.startswith("Part of ") or bool(
-            name.comment and _OURS.search(name.formula)
-        )
+        return _OF_OURS in name.comment or bool(name.comment and _OURS.search(name.formula))
 
     own = list(filter(is_own, saved))
     functions = [x for x in own if x.name.upper() in lambdas and is_written(x)]
     words = {word for x in functions for word in re.findall(r"\w+", x.formula)}
     columns = (x for x in own if re.match(r"'?(Constants|Splits)", x.formula))
-    return [*functions, *(x for x in columns if x.name in words or x.comment)]
+    return [*functions, *(x for x in columns if x.name in words or _OF_OURS in x.comment)]
 
 
 def _check_free(path: Path, kept: Sequence[SavedName], names: Sequence[DefinedName]) -> None:
@@ -105,6 +107,21 @@ def _check_replaceable(book: ExistingWorkbook, path: Path, model: Model, replace
         )
 
 
+def _gone(older: Sequence[SavedName], names: Sequence[DefinedName]) -> list[str]:
+    """The older version's functions that the new one lacks."""
+    new = {name.name.upper() for name in names}
+    functions = (x.name for x in older if _PARAMETERS.match(x.formula))
+    return [name for name in functions if name.upper() not in new and "_PART_" not in name]
+
+
+def _check_none_lost(book: ExistingWorkbook, path: Path, gone: Sequence[str]) -> None:
+    if needed := [name for name in gone if book.calls([name])]:
+        raise ExportError(
+            f"{path.name} calls {needed[0]}, which this version lacks. Change those formulas "
+            f"first, or give it another {option('name')} to keep both."
+        )
+
+
 def _check_same_arguments(
     path: Path, model: Model, older: Sequence[SavedName], names: Sequence[DefinedName]
 ) -> None:
@@ -126,12 +143,10 @@ def _check_same_arguments(
 def _replaced(model: Model, older: Sequence[SavedName], names: Sequence[DefinedName]) -> list[str]:
     if not older:
         return []
-    new = {name.name.upper() for name in names}
-    functions = [x for x in older if _PARAMETERS.match(x.formula)]
-    gone = [x.name for x in functions if x.name.upper() not in new and "_PART_" not in x.name]
-    sheets = sorted({x.formula.partition("!")[0].strip("'") for x in older if x not in functions})
+    columns = (x.formula for x in older if not _PARAMETERS.match(x.formula))
+    sheets = sorted({formula.partition("!")[0].strip("'") for formula in columns})
     return [
         f"Replaced {model.name}. Cells that call it show their old results until Excel opens them.",
-        *(f"Removed {name}, which this version lacks." for name in gone),
+        *(f"Removed {name}, which this version lacks." for name in _gone(older, names)),
         *(f"The sheet {sheet} is no longer read, and may be deleted." for sheet in sheets),
     ]

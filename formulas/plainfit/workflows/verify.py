@@ -91,6 +91,8 @@ def _remarks(book: SavedBook) -> Iterator[str]:
     sheets = book.sheets.items()
     if spare := [f"{name}!{address(*place)}" for name, sheet in sheets for place in sheet.spare]:
         yield f"Added cells, which no original formula reads: {listed(spare, 5)}."
+    if book.added:
+        yield f"Added sheets, which are not checked: {listed(book.added, 5)}."
     if book.is_manual:
         yield "Calculation is set to manual, so results will not follow the inputs."
 

@@ -160,3 +160,18 @@ def test_a_number_that_a_defined_name_reads_is_part_of_the_model(tmp_path):
     assert plainfit.load(edited(path, {("Data", "B1"): 3}, tmp_path / "b.xlsx"))
     with pytest.raises(ModelError, match="Splits!B1"):
         plainfit.load(edited(path, {("Splits", "B1"): 3}, tmp_path / "b.xlsx"))
+
+
+def test_a_setting_above_the_log_has_its_old_value(story, tmp_path):
+    sheet, heading = holding(story[0], "Name", holding(story[0], "Loose SAND")[0])
+    name = sheet, f"A{int(heading[1:]) + 1}"
+    (found,) = plainfit.verify(edited(story[0], {name: "BH9"}, tmp_path / "a.xlsx")).inputs
+    assert found.recorded and found.before == openpyxl.load_workbook(story[0])[sheet][name[1]].value
+
+
+def test_a_file_with_additions_is_not_called_as_written(pile, tmp_path, cli):
+    book = openpyxl.load_workbook(pile)
+    book.create_sheet("Summary")["A1"] = "Capacity is 900 kN"
+    book.save(tmp_path / "a.xlsx")
+    code, out, _ = cli("verify", tmp_path / "a.xlsx")
+    assert code == 0 and "as written" not in out and "not checked: Summary" in out

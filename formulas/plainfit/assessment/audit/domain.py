@@ -46,6 +46,13 @@ def with_closed_ranges(model: Model) -> tuple[Model, list[str]]:
     return (replace(model, inputs=tuple(inputs)) if notes else model), notes
 
 
+def moved(points: Floats, index: int, values: Floats) -> Floats:
+    """`points` with other values of one input."""
+    copy = points.copy()
+    copy[:, index] = values
+    return copy
+
+
 def _ends(item: Input) -> tuple[float | None, float | None]:
     return (0.0, len(item.categories) - 1.0) if item.categories else item.range
 

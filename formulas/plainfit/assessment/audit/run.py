@@ -1,5 +1,6 @@
 """Every part of the audit, in the order of the report."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from plainfit.assessment.audit.against.reference import Reference
 from plainfit.assessment.audit.angles import find_degrees
 from plainfit.assessment.audit.domain import Domain, with_closed_ranges
 from plainfit.assessment.audit.findings import Audit, Finding, Sensitivity
+from plainfit.assessment.audit.jumps import find_jumps
 from plainfit.assessment.audit.undefined import find_undefined
 from plainfit.assessment.explanation.curves import sensitivity
 from plainfit.expression import Floats
@@ -23,15 +25,16 @@ def audit_model(
     *,
     seed: int = 0,
     reference: Reference | None = None,
+    lookups: Collection[str] = (),
 ) -> Audit:
     """Audit the raw equation. Checks on the result are ignored; those on the inputs are obeyed.
 
-    It is compared with any `reference`.
+    It is compared with any `reference`. The steps named in `lookups` are meant to jump.
     """
     report("Auditing")
     model, notes = with_closed_ranges(model)
     with np.errstate(all="ignore"):
-        result = _audit(domain := Domain(model, seed), (*notes, *_not_asked(model)))
+        result = _audit(domain := Domain(model, seed), (*notes, *_not_asked(model)), lookups)
         if reference is None:
             return result
         differs, agrees = find_difference(domain, reference)
@@ -57,7 +60,7 @@ def _sensitivity(domain: Domain, effects: Floats) -> dict[str, Sensitivity]:
     }
 
 
-def _audit(domain: Domain, notes: tuple[str, ...]) -> Audit:
+def _audit(domain: Domain, notes: tuple[str, ...], lookups: Collection[str]) -> Audit:
     model, points = domain.model, len(domain.points)
     undefined = find_undefined(domain)
     if np.isnan(domain.results).all():
@@ -68,12 +71,13 @@ def _audit(domain: Domain, notes: tuple[str, ...]) -> Audit:
     unbounded = {*undefined.unbounded, *endless}
     effects, constants = shape.mean_effects(domain), rounding.weigh_constants(domain)
     trending = [index for index, item in enumerate(model.inputs) if item.trend]
+    jump, stepped = find_jumps(domain, lookups)
     findings: list[Finding | None] = [
         find_degrees(domain),
         *(undefined.findings or [extremes.unbounded_finding(domain, ends[w]) for w in endless]),
         *extremes.find_out_of_range(domain, ends, unbounded),
         *(shape.find_wrong_trend(domain, index) for index in trending),
-        shape.find_jump(domain),
+        jump,
         rounding.find_rounding(domain, constants),
         rounding.find_cancellation(domain),
         *shape.find_no_effect(domain, effects, np.array([*map(domain.point, ends.values())])),
@@ -87,5 +91,5 @@ def _audit(domain: Domain, notes: tuple[str, ...]) -> Audit:
         highest=None if 1 in unbounded else ends[1],
         sensitivity=_sensitivity(domain, effects),
         constants=tuple(constants),
-        notes=notes,
+        notes=(*stepped, *notes),
     )

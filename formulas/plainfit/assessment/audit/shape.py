@@ -1,38 +1,18 @@
-"""How the result moves with each input: trends, jumps, and inputs that do nothing."""
+"""How the result moves with each input: trends, and inputs that do nothing."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from plainfit.assessment.audit.domain import Domain
+from plainfit.assessment.audit.domain import Domain, moved
 from plainfit.assessment.audit.findings import Finding, amount, digits_between, percent, short
-from plainfit.assessment.audit.undefined import conditions
-from plainfit.expression import (
-    Call,
-    Floats,
-    Mask,
-    Node,
-    RowSum,
-    Symbol,
-    evaluate,
-    format_number,
-    walk,
-)
-from plainfit.expression.operators import COMPARISONS
+from plainfit.expression import Floats, Mask, Symbol, format_number
 
 _TREND_STEPS = (0.2, 0.02, 0.0005)  # shares of the range
-_SMALLEST_JUMP = 0.005  # of the result's spread
-_HALVINGS, _JUMP_LINES = 56, 1024
-
-
-def _moved(points: Floats, index: int, values: Floats) -> Floats:
-    moved = points.copy()
-    moved[:, index] = values
-    return moved
 
 
 def _stepped(domain: Domain, points: Floats, index: int, step: float) -> Floats:
-    return _moved(points, index, np.minimum(points[:, index] + step, domain.high[index]))
+    return moved(points, index, np.minimum(points[:, index] + step, domain.high[index]))
 
 
 def _against(domain: Domain, points: Floats, index: int, step: float) -> tuple[Floats, Mask]:
@@ -89,90 +69,13 @@ def _trend_finding(domain: Domain, index: int, start: Floats, end: Floats, share
     )
 
 
-def _switches(domain: Domain) -> list[Node]:
-    """Expressions that change only where the result may jump."""
-    parts = (part for step in domain.model.equation for part in walk(step.expression))
-    trees = [
-        part
-        for part in parts
-        if isinstance(part, RowSum)
-        and any(isinstance(inner, Call) and inner.op in COMPARISONS for inner in walk(part))
-    ]
-    return [*conditions(domain), *trees]
-
-
-def _across_switches(domain: Domain, switches: list[Node]) -> tuple[Floats, Floats]:
-    """Pairs of neighbouring points, one on each side of a switch."""
-
-    def states(points: Floats) -> Floats:
-        values = domain.values(points)
-        return np.nan_to_num([evaluate(switch, values) for switch in switches])
-
-    sides = np.flatnonzero(domain.inputs_of(switches) & ~domain.is_text)
-    if not len(sides):
-        return domain.points[:0], domain.points[:0]
-    near = domain.points[: domain.affordable(len(domain.points), times=4, at_least=64)]
-    along = np.arange(near.shape[1]) == domain.rng.choice(sides, (len(near), 1))
-    far = np.where(along & ~np.isnan(near), domain.draw(len(near)), near)
-    state = states(near)
-    crossing = (state != states(far)).any(axis=0) & (np.isnan(near) == np.isnan(far)).all(axis=1)
-    lines = domain.affordable(_JUMP_LINES, times=2 * _HALVINGS, at_least=8)
-    chosen = np.flatnonzero(crossing)[:lines]
-    near, far, state = near[chosen], far[chosen], state[:, chosen]
-    for _ in range(_HALVINGS if len(near) else 0):
-        middle = near + (far - near) / 2
-        same = (states(middle) == state).all(axis=0)[:, None]
-        near, far = np.where(same, middle, near), np.where(same, far, middle)
-    return np.minimum(near, far), np.maximum(near, far)
-
-
-def find_jump(domain: Domain) -> Finding | None:
-    """The largest jump, where there is one that matters."""
-    below, above = _across_switches(domain, _switches(domain))
-    if not len(below):
-        return None
-    before, after = domain.result(below), domain.result(above)
-    jumps = np.nan_to_num(np.abs(after - before))
-    scale = np.minimum(np.fmax(np.abs(before), domain.magnitude), domain.spread or np.inf)
-    jumps[jumps <= _SMALLEST_JUMP * scale + domain.noise(before)] = 0.0
-    # The edge of an undefined region is no jump, whatever the last few numbers before it give.
-    aside = 1e-6 * domain.span * (above > below)
-    for points in (below - aside, above + aside):
-        jumps[domain.is_undefined(np.clip(points, domain.low, domain.high))] = 0.0
-    if not jumps.any():
-        return None
-    row = int(jumps.argmax())
-    index = int(np.nan_to_num(above[row] - below[row]).argmax())
-
-    def astride(points: Floats, side: int) -> Floats:
-        step = side * 10 ** np.floor(np.log10(domain.span[index]) - 6)
-        shown = [float(format_number(x + step)) for x in points[:, index]]
-        return _moved(points, index, np.clip(shown, domain.low[index], domain.high[index]))
-
-    def still_jumps(trials: Floats) -> Mask:
-        change = domain.result(astride(trials, 1)) - domain.result(astride(trials, -1))
-        return np.asarray(np.isclose(change, after[row] - before[row], rtol=0.05, atol=0))
-
-    point = domain.tidied(above[row], still_jumps)[None]
-    first, second = (domain.case(astride(point, side)[0]) for side in (-1, 1))
-    model, item = domain.model, domain.model.inputs[index]
-    digits = digits_between(first.value, second.value)
-    message = (
-        f"{model.output.title} jumps from {short(first.value, digits)} to "
-        f"{amount(second.value, model, digits)} as {item.title} passes "
-        f"{short(point[0, index], 7)}. That is the largest jump found."
-    )
-    details = {"input": item.symbol, "size": abs(second.value - first.value)}
-    return Finding(kind="jump", message=message, example=first, other=second, details=details)
-
-
 def mean_effects(domain: Domain) -> Floats:
     """For each input, the mean change of the result when that input alone is drawn afresh."""
     count = domain.affordable(len(domain.points), times=len(domain.symbols), at_least=64)
     points, before = domain.points[:count], domain.results[:count]
     fresh, effects = domain.draw(len(points)), np.zeros(len(domain.symbols))
     for index in np.flatnonzero(domain.inputs_of([Symbol(domain.result_name)])).tolist():
-        change = np.abs(domain.result(_moved(points, index, fresh[:, index])) - before)
+        change = np.abs(domain.result(moved(points, index, fresh[:, index])) - before)
         # Clipped, or the few points beside a pole would decide everything.
         change = np.minimum(change[change > domain.noise(before)], 10 * domain.spread or np.inf)
         effects[index] = change.sum() / len(points)
@@ -190,7 +93,7 @@ def find_no_effect(domain: Domain, effects: Floats, extremes: Floats) -> Iterato
         if appears[index] and _matters(domain, points, index):
             continue
         low, high = (
-            domain.case(_moved(extremes[:1], index, end[index])[0])
+            domain.case(moved(extremes[:1], index, end[index])[0])
             for end in (domain.low, domain.high)
         )
         reason = (
@@ -207,5 +110,5 @@ def find_no_effect(domain: Domain, effects: Floats, extremes: Floats) -> Iterato
 
 def _matters(domain: Domain, points: Floats, index: int) -> bool:
     before = domain.result(points)
-    ends = (domain.result(_moved(points, index, end[index])) for end in (domain.low, domain.high))
+    ends = (domain.result(moved(points, index, end[index])) for end in (domain.low, domain.high))
     return any((np.abs(after - before) > domain.noise(before)).any() for after in ends)

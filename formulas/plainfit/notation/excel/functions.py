@@ -101,6 +101,9 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "mod": lambda x, divisor: x - divisor * call("int", x / divisor),
     "quotient": lambda x, divisor: call("rounddown", x / divisor, 0),
     "even": lambda x: 2 * call("roundup", x / 2, 0),
+    "odd": lambda x: (
+        (1 - 2 * call("lt", x, 0)) * (2 * call("roundup", (call("abs", x) + 1) / 2, 0) - 1)
+    ),
     **{op: partial(_multiple, op) for op in ("floor", "ceiling", "mround")},
     "floor.math": lambda x, step=_ONE: _multiple("floor", x, call("abs", step)),
     "ceiling.math": lambda x, step=_ONE: _multiple("ceiling", x, call("abs", step)),
@@ -112,6 +115,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
         lambda numbers: add(*(n**2 for n in totals.passing_over(0, numbers)))
     ),
     "average": totals.gathering(totals.average),
+    "median": totals.gathering(totals.median),
     "count": totals.gathering(totals.count),
     "sumproduct": totals.sum_of_products,
     "sumif": lambda cells, test, values=None: totals.sum_where(values or cells, cells, test),
@@ -128,10 +132,13 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "lookup": lookups.lookup,
     "xlookup": lookups.xlookup,
     "match": lookups.match,
+    "xmatch": lookups.xmatch,
     "index": lookups.index,
     "forecast": lookups.forecast,
     "forecast.linear": lookups.forecast,
     "trend": lambda ys, xs, x: lookups.forecast(x, ys, xs),
+    "intercept": partial(lookups.forecast, _ZERO),
+    "slope": lambda ys, xs: lookups.forecast(_ONE, ys, xs) - lookups.forecast(_ZERO, ys, xs),
     "text": lambda _value, _format: Text(DIGITS),
     "upper": lambda words: _on_words(str.upper, words),
     "lower": lambda words: _on_words(str.lower, words),

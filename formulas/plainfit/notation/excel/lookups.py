@@ -19,6 +19,7 @@ from plainfit.notation.excel.values import (
     constant,
     first_true,
     has_words,
+    leaves,
     numeric,
 )
 
@@ -63,11 +64,22 @@ def _shifted(index: Node) -> tuple[Node, int]:
     return index, 0
 
 
+def _limited_rows(index: Node) -> Node:
+    """MIN(MATCH(...), 5) as a choice among rows, which reads as the table does."""
+    if not isinstance(index, Call) or index.op not in ("min", "max"):
+        return index
+    op, parts = index.op, list(map(_limited_rows, index.args))
+    if any(constant(leaf) is None for part in parts for leaf in leaves(part)):
+        return index
+    return branchwise(lambda *rows: call(op, *rows), *parts)
+
+
 def by_position(index: Node, option: Option, first: int, last: int) -> Node:
     """`option` of the whole part of `index`, which is undefined outside `first` to `last`."""
     base, shift = _shifted(index)
     if (value := constant(index)) is not None:
         return option(int(value)) if first <= value < last + 1 else UNDEFINED
+    base = _limited_rows(base)
     if isinstance(base, Call) and base.op == "if":
         return branchwise(lambda leaf: by_position(leaf + shift, option, first, last), base)
     low, high = _reach(index)
@@ -202,6 +214,14 @@ def xlookup(
         return _search(key, [line[row] for row in rows], -side, lambda n: found(rows[n]), otherwise)
 
     return branchwise(within, keys, results)
+
+
+def xmatch(key: Node, keys: Node, nearest: Node = _ZERO, order: Node = _ONE) -> Node:
+    def within(line: Node) -> Node:
+        positions = Cells(tuple(Number(n + 1) for n in range(len(_line(line)))))
+        return xlookup(key, line, positions, _OMITTED, nearest, order)
+
+    return branchwise(within, keys)
 
 
 def index(table: Node, row: Node, column: Node | None = None) -> Node:

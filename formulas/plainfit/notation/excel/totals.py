@@ -100,6 +100,13 @@ def average(numbers: list[Node]) -> Node:
     return joined("add", 0, numbers) / divisor
 
 
+def median(numbers: list[Node]) -> Node:
+    if len(numbers) != 3 or any(map(has_words, numbers)):
+        raise EquationError("MEDIAN is read only of three numbers, as when it limits one of them.")
+    a, b, c = numbers
+    return call("max", call("min", a, b), call("min", call("max", a, b), c))
+
+
 def logical(op: str, *args: Node) -> Node:
     if not (tests := _spread(args, truths=True)):
         return UNDEFINED

@@ -242,6 +242,14 @@ def compare(op: str, left: Node, right: Node) -> Node:
     return call(op, left, right)
 
 
+def compare_as_typed(op: str, left: Node, right: Node) -> Node:
+    """By a sign in a formula, fixed numbers that agree to 15 digits are equal: 0.1*3 and 0.3."""
+    first, second = constant(left), constant(right)
+    if first and second and abs(first - second) > 0 and f"{first:.15g}" == f"{second:.15g}":
+        return truth(op in ("eq", "le", "ge"))
+    return compare(op, left, right)
+
+
 def _compare_one(op: str, *sides: Node) -> Node:
     if not any(isinstance(side, Text) for side in sides):
         return call(op, *sides)

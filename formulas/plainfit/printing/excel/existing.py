@@ -4,7 +4,8 @@ import io
 import posixpath
 import re
 from collections.abc import Collection, Iterable
-from itertools import count
+from functools import cached_property
+from itertools import chain, count
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -75,6 +76,10 @@ class ExistingWorkbook:
         return "vbaProject" in self.text(self.links)
 
     @property
+    def is_signed(self) -> bool:
+        return any(part.startswith("_xmlsignatures/") for part in self.archive.namelist())
+
+    @property
     def sheet_titles(self) -> list[str]:
         return [sheet["name"] for sheet in self._attributes("sheet")]
 
@@ -88,17 +93,22 @@ class ExistingWorkbook:
         ] + [SavedName(table.get("displayName"), "", "", False) for table in tables]
 
     def calls(self, functions: Collection[str]) -> bool:
-        """Whether a formula on any sheet calls one of these, other than in an add-in."""
-        call = re.compile(rf"(?i)(?<![\w.!])(?:{'|'.join(functions)})\(".encode())
-        formulas = re.compile(rb"<(?:\w+:)?f[ >][^<]*")
+        """Whether a cell, a rule or a name uses one of these, other than from an add-in."""
+        call = re.compile(rf"(?i)(?<![\w.!\[])(?:{'|'.join(functions)}) *[(),]")
+        return bool(call.search(" ".join([self._on_sheets, *(x.formula for x in self.names)])))
+
+    @cached_property
+    def _on_sheets(self) -> str:
+        """The formulas of the cells, conditional formats and validations, without their text."""
         sheets = map(self.archive.read, self._parts(_WORKSHEET))
-        return any(call.search(b"".join(formulas.findall(sheet))) for sheet in sheets)
+        found = (re.findall(rb"<(?:\w+:)?f(?:ormula\d?)?[ >][^<]*", sheet) for sheet in sheets)
+        return re.sub('"[^"<]*"', "", b"".join(chain(*found)).decode())
 
     def remove_names(self, names: Collection[str]) -> None:
         """Those of the whole workbook."""
         removed = iter([name.is_global and name.name in names for name in self.names])
         self.changed[self.part] = _element("definedName").sub(
-            lambda found: "" if next(removed) else found[0], self.text(self.part)
+            lambda found: "" if next(removed, False) else found[0], self.text(self.part)
         )
 
     def add_names(self, names: Iterable[DefinedName]) -> None:

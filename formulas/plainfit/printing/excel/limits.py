@@ -4,6 +4,7 @@ import re
 
 from plainfit.errors import ExportError
 from plainfit.expression.names import IDENTIFIER, looks_like_reference, symbol_for
+from plainfit.options import option
 
 MAX_CHARACTERS = 8_192
 MAX_LEVELS = 64
@@ -95,4 +96,5 @@ def check_function_name(name: str) -> None:
         reason = "Excel has a function of that name"
     else:
         return
-    raise ExportError(f"{name!r} cannot name a function: {reason}. Try {function_name_for(name)}.")
+    better = option("name", function_name_for(name))
+    raise ExportError(f"{name!r} cannot name a function: {reason}. Try {better}.")

@@ -138,7 +138,7 @@ def _remarks(sheet: Sheet, entries: dict[Place, Cell]) -> set[Place]:
 
 
 def _public(sheet: Sheet, inputs: dict[Place, Cell]) -> set[Place]:
-    """The inputs that are no table of data: settings beside a label, and a model's examples."""
+    """What is no table of data: settings, beside a label or above a table, and examples."""
     if _MODEL_SHEETS.match(sheet.name):
         return set(inputs)
     others = (other for other in sheet.book.sheets if _MODEL_SHEETS.match(other.name))
@@ -150,7 +150,10 @@ def _public(sheet: Sheet, inputs: dict[Place, Cell]) -> set[Place]:
         if count == 1 and (label := sheet.cells.get((row, 0))) and not label.entry
         if isinstance(label.value, str)
     }
-    return {p for p, cell in inputs.items() if p[0] in labelled or cell.value in examples}
+    rows = {row for row, _ in inputs}
+    table = min((row for row in rows if row + 1 in rows), default=0)
+    settings = labelled | {row for row in rows if row < table}
+    return {p for p, cell in inputs.items() if p[0] in settings or cell.value in examples}
 
 
 def _is_result(cell: Cell) -> bool:

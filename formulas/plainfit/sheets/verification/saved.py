@@ -70,6 +70,7 @@ class SavedBook:
                 for title, scope in scopes.items()
                 for name, defined in scope.defined_names.items()
             }
+            self.added = [n for n in book.sheetnames if n not in (*self.contents, RECORDS_SHEET)]
             self.is_manual = getattr(book.calculation, "calcMode", "") == "manual"
         embedded = read_record(rows, MODELS) or ""
         self.has_its_models = checksum(embedded) == self.manifest.models
@@ -99,6 +100,12 @@ class SavedBook:
                 else {}
                 for name in self.contents
             }
+
+    def unchanged(self) -> Iterator[tuple[str, Place]]:
+        """The cells that hold what plainfit put there, or that it left for the user to fill."""
+        for name, sheet in self.sheets.items():
+            others = sheet.changes.keys() | sheet.spare.keys()
+            yield from ((name, place) for place in sheet.contents if place not in others)
 
     def edits_of_models(self) -> Iterator[Change]:
         """The changes to a formula or a constant. Words, data and deleted sheets are not such."""

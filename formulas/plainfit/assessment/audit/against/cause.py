@@ -5,12 +5,13 @@ the likeliest is the one that mends a part which the reference lacks into a part
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
 
+from plainfit.assessment.audit.against.edits import UNKNOWN, Edit, afresh, cell_of, edited, edits
 from plainfit.assessment.audit.against.reference import Reference, symbol_named
 from plainfit.assessment.audit.domain import Domain, Values
 from plainfit.assessment.audit.findings import short
@@ -23,7 +24,6 @@ from plainfit.expression import (
     Number,
     RowSum,
     Symbol,
-    call,
     evaluate,
     format_number,
     size,
@@ -34,11 +34,6 @@ from plainfit.model import Step, steps_for
 
 _POINTS, _ITERATIONS, _OPERATIONS = 24, 10, 600_000
 _MENDED = 1e-6  # of the first difference
-_UNKNOWN = Symbol("@unknown")
-_FOR_ONE_ANOTHER = (
-    {"ln", "log10"}, {"sin", "cos", "tan"}, {"max", "min"}, {"lt", "le", "gt", "ge"},
-    {"and", "or"}, {"mul", "div"},
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -46,72 +41,6 @@ class Cause:
     words: str
     cell: str | None
     is_rounding: bool = False  # a constant is the reference's, to three digits or more
-
-
-@dataclass(frozen=True)
-class _Edit:
-    """`new` in place of `old`, within the step at `index`. Its unknown is now `start`."""
-
-    kind: str
-    index: int
-    old: Node
-    new: Node
-    start: float | None = None
-
-
-def _is_same(part: Node, old: Node) -> bool:
-    return part is old or (isinstance(old, Number) and part == old and _cell(part) == _cell(old))
-
-
-def _cell(node: Node) -> str:
-    return node.cell if isinstance(node, Number) else ""
-
-
-def _edited(node: Node, edit: _Edit) -> Node:
-    if node is edit.old or (edit.kind == "every" and _is_same(node, edit.old)):
-        return edit.new
-    if isinstance(node, Call):
-        return Call(node.op, tuple(_edited(part, edit) for part in node.args))
-    return node
-
-
-def _edits(steps: Sequence[Step], inputs: Sequence[str]) -> Iterator[_Edit]:
-    """The cheap and likely ones first."""
-    needed = {step.name for step in steps_for(steps, [steps[-1].name])}
-    used = [(index, step) for index, step in enumerate(steps) if step.name in needed]
-    parts = [(index, part) for index, step in used for part in walk(step.expression)]
-    numbers = [(index, part) for index, part in parts if isinstance(part, Number)]
-    for index, number, _ in dict.fromkeys((index, n, n.cell) for index, n in numbers):
-        yield _Edit("every", index, number, _UNKNOWN, number.value)
-    for index, step in used:
-        inner = (p for p in walk(step.expression) if isinstance(p, Call))
-        terms = [a for p in inner if p.op in ("add", "sin", "cos", "tan", "if") for a in p.args]
-        for term in (step.expression, *terms):
-            if not isinstance(term, Number):
-                yield _Edit("factor", index, term, _UNKNOWN * term, 1.0)
-        if not isinstance(step.expression, Number):
-            yield _Edit("offset", index, step.expression, step.expression + _UNKNOWN, 0.0)
-    for index, part in parts:
-        if isinstance(part, Call):
-            others = (op for group in _FOR_ONE_ANOTHER if part.op in group for op in sorted(group))
-            fitting = (
-                op for op in others if op != part.op and (op != "div" or len(part.args) == 2)
-            )
-            yield from (_Edit("swap", index, part, call(op, *part.args)) for op in fitting)
-    for index, number in numbers:
-        if not number.cell and sum(own == number for at, own in numbers if at == index) > 1:
-            yield _Edit("one", index, number, _UNKNOWN, number.value)
-    for index, part in parts:
-        if isinstance(part, Symbol):
-            names = [*inputs, *(step.name for step in steps[:index])]
-            yield from (_Edit("swap", index, part, Symbol(n)) for n in names if n != part.name)
-
-
-def _afresh(node: Node) -> Node:
-    """A copy in which no two parts are one object, so that each can be edited alone."""
-    if isinstance(node, Call):
-        return Call(node.op, tuple(map(_afresh, node.args)))
-    return replace(node) if isinstance(node, Symbol | Number) else node
 
 
 class _Search:
@@ -138,32 +67,32 @@ class _Search:
         one_fails = np.isnan(results) != np.isnan(self.wanted)
         return np.where(one_fails, 1.0, np.nan_to_num((results - self.wanted) / self.scale))
 
-    def trial(self, edit: _Edit) -> Callable[[float], Floats]:
+    def trial(self, edit: Edit) -> Callable[[float], Floats]:
         """The residuals after the edit, as a function of its unknown."""
         later = [
-            replace(step, expression=_edited(step.expression, edit))
-            if step is self.steps[edit.index] or _cell(edit.old)
+            replace(step, expression=edited(step.expression, edit))
+            if step is self.steps[edit.index] or cell_of(edit.old)
             else step
             for step in self.steps[edit.index :]
         ]
         moved = {later[0].name}
         for step in later:
             moved.update(
-                [step.name] if moved & {*symbols_in(step.expression)} or _cell(edit.old) else ()
+                [step.name] if moved & {*symbols_in(step.expression)} or cell_of(edit.old) else ()
             )
         later = steps_for([step for step in later if step.name in moved], [later[-1].name])
         cost = sum(size(step.expression) + 5 for step in later)
 
         def residuals(unknown: float) -> Floats:
             self.spent += cost
-            values = self.values | {_UNKNOWN.name: np.full(len(self.wanted), unknown)}
+            values = self.values | {UNKNOWN.name: np.full(len(self.wanted), unknown)}
             for step in later:
                 values[step.name] = evaluate(step.expression, values)
             return self.residuals(values[later[-1].name])
 
         return residuals
 
-    def solve(self, edit: _Edit) -> float | None:
+    def solve(self, edit: Edit) -> float | None:
         """The value of its unknown that mends the equation, if there is one."""
         residuals = self.trial(edit)
 
@@ -179,11 +108,11 @@ class _Search:
         return next(filter(mends, guesses), None)
 
     def is_theirs(self, node: Node, unknown: float = 0.0) -> bool:
-        own = evaluate(node, self.values | {_UNKNOWN.name: np.full(len(self.wanted), unknown)})
+        own = evaluate(node, self.values | {UNKNOWN.name: np.full(len(self.wanted), unknown)})
         sizes = np.abs(self.their_parts)
         return bool(np.isclose(sizes, np.abs(own), 1e-5, 0, equal_nan=True).all(axis=1).any())
 
-    def unlikeliness(self, edit: _Edit, unknown: float) -> tuple[bool, int, bool, int]:
+    def unlikeliness(self, edit: Edit, unknown: float) -> tuple[bool, int, bool, int]:
         """Whether it spoils a right part, and how many unshared constants it leaves."""
         parts = [self.steps[edit.index].expression, *([edit.old] if edit.kind == "factor" else [])]
         is_sign = edit.kind == "factor" and np.isclose(unknown, -1)
@@ -234,8 +163,12 @@ def _is_rounding(old: Number, exact: float) -> bool:
     )
 
 
-def _cause(edit: _Edit, unknown: float, step: Step, cells: dict[str, str]) -> Cause:
-    cell, old, value = _cell(edit.old) or cells.get(step.name), excerpt(edit.old), short(unknown, 6)
+def _cause(edit: Edit, unknown: float, step: Step, cells: dict[str, str]) -> Cause:
+    cell, old, value = (
+        cell_of(edit.old) or cells.get(step.name),
+        excerpt(edit.old),
+        short(unknown, 6),
+    )
     match edit.kind, edit.new:
         case "swap", Symbol(name):
             change = f"{name}{f' ({cells[name]})' if name in cells else ''} stood in place of {old}"
@@ -262,13 +195,16 @@ def find_cause(
     points: tuple[Floats, Floats],
 ) -> Cause | None:
     """`unrounded` has the steps of each. `points` are where they differ, and where they agree."""
-    steps = [replace(step, expression=_afresh(step.expression)) for step in unrounded[0]]
+    steps = [replace(step, expression=afresh(step.expression)) for step in unrounded[0]]
     sample = np.concatenate([points[0][:_POINTS], points[1][: 4 * _POINTS]])
     values = domain.values(sample, steps)
     theirs = reference.values(domain, values, unrounded[1])
+    # An edit in a cell that the reference reads too would move both, and so explains nothing.
+    borrowed = [step.name for step in steps[:-1] if step.name in reference.sources.values()]
+    steps = [step for step in steps if step.name not in borrowed]
     search, found = _Search(steps, values, theirs, unrounded[1]), []
-    numeric = [item.symbol for item in domain.model.inputs if not item.categories]
-    for edit in _edits(steps, numeric) if search.first and _is_plain(steps) else ():
+    numeric = [*(item.symbol for item in domain.model.inputs if not item.categories), *borrowed]
+    for edit in edits(steps, numeric) if search.first and _is_plain(steps) else ():
         if search.spent > _OPERATIONS:
             break
         if (unknown := search.solve(edit)) is not None:

@@ -27,6 +27,7 @@ from plainfit.expression.operators import COMPARISONS
 from plainfit.model import Step
 
 _ARITHMETIC = 1e-9
+_SLIGHT = 0.01  # a rounded constant that moves the result further is a difference
 _NARROWER = 0.9  # of an input's range, for the differences to be said to lie in a part of it
 _ANYWHERE = Symbol("@fraction")  # from 0 to 1
 
@@ -114,7 +115,7 @@ def find_difference(domain: Domain, reference: Reference) -> tuple[Finding | Non
         return None, f"{agrees}{rounded if gaps.max() > _ARITHMETIC else ''}."
     plain = _unrounded(reference.audited), _unrounded(reference.model.equation)
     cause = find_cause(domain, reference, plain, (points[differs], points[~differs]))
-    if cause and cause.is_rounding:
+    if cause and cause.is_rounding and np.median(gaps[differs]) < _SLIGHT:
         return (
             None,
             f"{agrees}, to {percent(gaps.max())}, but for a rounded constant: {cause.words}",

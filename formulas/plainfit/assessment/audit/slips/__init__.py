@@ -9,8 +9,10 @@ from plainfit.errors import listed
 from plainfit.notation.grid import Grid, Place
 
 
-def find_slips(grid: Grid, sheets: Collection[str] | None = None) -> list[Finding]:
-    """On the named `sheets`, or on all. A slip that was filled down is reported once."""
+def find_slips(
+    grid: Grid, sheets: Collection[str] | None = None, sound: Collection[Place] = ()
+) -> list[Finding]:
+    """On the named `sheets`, or on all, but in no `sound` cell. One filled down counts once."""
     formulas = Formulas(grid)
     slips = [
         *ranges.short_ranges(formulas),
@@ -21,7 +23,7 @@ def find_slips(grid: Grid, sheets: Collection[str] | None = None) -> list[Findin
     slips += [slip for slip in neighbours.odd_cells(formulas) if slip.place not in explained]
     alike: dict[object, list[Slip]] = {}
     for slip in sorted(slips, key=lambda slip: slip.place):
-        if sheets is None or slip.place.sheet in sheets:
+        if (sheets is None or slip.place.sheet in sheets) and slip.place not in sound:
             pattern = formulas.patterns.get(slip.place) if slip.place in explained else slip.place
             alike.setdefault((slip.kind, slip.place.sheet, pattern), []).append(slip)
     return [_finding(own[0], [slip.place for slip in own]) for own in alike.values()]

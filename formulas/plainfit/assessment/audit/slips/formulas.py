@@ -68,7 +68,7 @@ class Formulas:
         self.uses: dict[Place, list[Use]] = {}
         self.references: dict[Place, list[Reference]] = {}
         for place, content in grid.cells.items():
-            if isinstance(content, Formula):
+            if isinstance(content, Formula) and content.text:
                 self._read(place, content.text)
             elif type(content) in (int, float):
                 self.patterns[place] = TYPED
