@@ -162,11 +162,13 @@ def test_a_number_that_a_defined_name_reads_is_part_of_the_model(tmp_path):
         plainfit.load(edited(path, {("Splits", "B1"): 3}, tmp_path / "b.xlsx"))
 
 
-def test_a_setting_above_the_log_has_its_old_value(story, tmp_path):
-    sheet, heading = holding(story[0], "Name", holding(story[0], "Loose SAND")[0])
-    name = sheet, f"A{int(heading[1:]) + 1}"
-    (found,) = plainfit.verify(edited(story[0], {name: "BH9"}, tmp_path / "a.xlsx")).inputs
-    assert found.recorded and found.before == openpyxl.load_workbook(story[0])[sheet][name[1]].value
+def test_a_setting_above_a_log_has_its_old_value(tmp_path):
+    sheet = (book := Book("Log")).sheet("Log")
+    for row, value in ((1, "CPT 7"), (4, 1.2345), (5, 2.3456)):
+        sheet.entry(row, 0, value)
+    save(book, path := tmp_path / "log.xlsx")
+    (found,) = plainfit.verify(edited(path, {("Log", "A2"): "CPT 9"}, tmp_path / "a.xlsx")).inputs
+    assert found.before == "CPT 7" and "2345" not in read_record(stored_rows(path), MANIFEST)
 
 
 def test_a_file_with_additions_is_not_called_as_written(pile, tmp_path, cli):

@@ -31,8 +31,9 @@ def books(tmp_path_factory):
     several = ["PILE_LATERAL_BROMS", "CAPACITY_ENERGY", "SPT_FS", small]
     plainfit.export(several, paths["several"], rows=4)
     target = plainfit.read_table(POHANG).headings[-1]
-    plainfit.fit(POHANG, target=target, model="svr", output=paths["svr"])
-    plainfit.compare(POHANG, target=target, models="ridge,reptree", output=paths["compared"])
+    (table := folder / "few.csv").write_text("\n".join(POHANG.read_text().splitlines()[::3]))
+    plainfit.fit(table, target=target, model="svr", rows=4, output=paths["svr"])
+    plainfit.compare(table, target=target, models="ridge,reptree", output=paths["compared"])
     book = Book("Data")
     sheet = book.sheet("Site data")
     for row, numbers in enumerate(np.random.default_rng(0).normal(size=(1500, 3)).tolist()):
