@@ -12,7 +12,6 @@ from plainfit.assessment.audit.findings import TITLES, short
 from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.errors import OptionError
-from plainfit.measures import MEASURES
 from plainfit.model.parts import Range
 from plainfit.notation.paper import LogBase
 from plainfit.printing.summary import step_text
@@ -207,4 +206,5 @@ def _print_report(result: Audit, *, typed: bool) -> None:
         _print_line("Note", note)
     if result.scores:
         print("\nScores")
-        print_table(((label, short(result.scores[key])) for key, label in MEASURES.items()), "  ")
+        measures = result.model.target.measures.items()
+        print_table(((label, short(result.scores[key])) for key, label in measures), "  ")

@@ -23,7 +23,7 @@ from plainfit.expression import (
     walk,
 )
 from plainfit.expression.latex import LatexPrinter, escaped, markdown
-from plainfit.measures import MEASURES, TARGETS, Target
+from plainfit.measures import TARGETS, Target
 from plainfit.model.binder import Binder, unusable
 from plainfit.model.checks import (
     OK,
@@ -92,11 +92,12 @@ class Model:
 
     def _scores(self) -> Iterator[str]:
         source, scale = self.provenance, self.target.describe(self.output.heading)
+        names = self.target.measures
         for part, scores in {
             "Held out": source.held_out_scores,
             "Training": source.training_scores,
         }.items():
-            known = ((MEASURES[key], scores.get(key)) for key in _SHOWN_SCORES if key in scores)
+            known = ((names[key], scores.get(key)) for key in _SHOWN_SCORES if key in names)
             shown = [f"{name} {format_number(v, 3)}" for name, v in known if v is not None]
             if shown:
                 yield f"{part}, on {scale}: {'; '.join(shown)}."

@@ -13,8 +13,9 @@ from plainfit.assessment.audit.against.reference import Reference, paired, symbo
 from plainfit.assessment.audit.claims import Claims, with_claims
 from plainfit.errors import OptionError, TableError, listed
 from plainfit.files import PathLike, check_output
+from plainfit.fitting.data.outcomes import measured_values
 from plainfit.model import Model, Step
-from plainfit.model.binder import argument_values, find_heading
+from plainfit.model.binder import find_heading
 from plainfit.model.parts import Range
 from plainfit.notation.equations import names_in, typed_model
 from plainfit.notation.paper import LogBase
@@ -206,7 +207,7 @@ def _scores(model: Model, table: Table, target: str | None) -> tuple[dict[str, f
             f"{table.source} has no column {model.output.title}. Name one with {option('target')}."
         )
     column, answers = table.column(heading), model.assess(table)
-    measured = argument_values(column, model.output)
+    measured = measured_values(column, model)
     scores = model.target.scores(measured, answers.raw)
     if not (rows := int(scores["rows"])):
         raise TableError(f"No row of {table.source} has both a result and a measured value.")

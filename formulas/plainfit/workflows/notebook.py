@@ -56,11 +56,14 @@ def _png(figure: Any) -> bytes:
 
 
 def _measured_and_predicted(model: Model, source: Any) -> tuple[Floats, Floats]:
+    from plainfit.fitting.data.outcomes import measured_values
     from plainfit.tables import read_table
 
     table, output = read_table(source), model.output
     target = Input(symbol=output.symbol, label=output.label, unit=output.unit)
-    measured, predicted = Binder([target]).matrix(table)[:, 0], model.raw(table)
+    binder, predicted = Binder([target]), model.raw(table)
+    column = binder.columns(table)[0] if model.target.is_outcome else None
+    measured = measured_values(column, model) if column else binder.matrix(table)[:, 0]
     drawn = np.isfinite(measured) & np.isfinite(predicted)
     if not drawn.any():
         raise TableError("No row of the table has both a measured value and a prediction.")

@@ -26,8 +26,11 @@ class Effect:
 
 
 def decompose(model: Model, X: Floats, y: Floats) -> list[Effect]:
-    """The model's effects, largest first. None for a black box, whose terms are a table's rows."""
-    if model.tables or not (total := weighted_sum(model)):
+    """The model's effects, largest first. None for a black box, whose terms are a table's rows.
+
+    Nor for a probability, which is no sum.
+    """
+    if model.tables or model.target.is_outcome or not (total := weighted_sum(model)):
         return []
     groups = _terms_by_inputs(model, total)
     values = model.values(X)

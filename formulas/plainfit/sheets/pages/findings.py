@@ -9,7 +9,6 @@ from plainfit.assessment.audit.findings import TITLES, Case, short
 from plainfit.assessment.explanation.cases import as_case
 from plainfit.assessment.explanation.curves import Curve, response_curves, typical_row
 from plainfit.expression import Floats
-from plainfit.measures import MEASURES
 from plainfit.model import Model
 from plainfit.model.parts import describe_range
 from plainfit.sheets.engine import styles
@@ -117,7 +116,7 @@ def _write_constants(sheet: Sheet, row: int, audit: Audit) -> int:
 def _write_scores(sheet: Sheet, row: int, audit: Audit) -> int:
     if not audit.scores:
         return row
-    rows = ((label, audit.scores[key]) for key, label in MEASURES.items())
+    rows = ((label, audit.scores[key]) for key, label in audit.model.target.measures.items())
     columns = [("Measure", styles.TEXT), ("Raw equation", styles.NUMBER)]
     return write_table(sheet, sheet.section(row, "Scores on the table"), columns, rows)
 

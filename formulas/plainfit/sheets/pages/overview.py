@@ -12,7 +12,9 @@ from plainfit.sheets.engine.book import Book
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import ChartData, axis_for
 from plainfit.sheets.engine.styles import GREY
+from plainfit.sheets.pages.boundary import boundary_chart
 from plainfit.sheets.pages.explain import MOST_CURVES, leading, own_curve
+from plainfit.sheets.pages.outcome import calibration_chart
 
 _SIZE = (340, 290)
 
@@ -21,6 +23,7 @@ def overview(model: Model, rows: tuple[Floats, Floats] | None) -> list[Chart]:
     """`rows` holds the measured and the predicted values of a table."""
     data = ChartData(Book(model.name))
     charts = _fit(data, model, *rows) if rows else []
+    charts += [boundary_chart(data, model, None)] if model.provenance.boundary else []
     charts += [_front(data, model)] if model.provenance.front else []
     ranged = [item for item in model.inputs if len(sweep_values(item)) > 1]
     for item in leading(ranged, [sensitivity(model)], MOST_CURVES) if ranged else ():
@@ -30,6 +33,8 @@ def overview(model: Model, rows: tuple[Floats, Floats] | None) -> list[Chart]:
 
 def _fit(data: ChartData, model: Model, measured: Floats, predicted: Floats) -> list[Chart]:
     target, heading = model.target, model.output.heading
+    if target.is_outcome:
+        return [calibration_chart(data, "Calibration", {"These rows": (measured, predicted)})]
     both = np.concatenate([measured, predicted])
     axis = axis_for(f"Predicted {heading}", both, log=target.proportional)
     ends, fitted = data.add("", [both.min(), both.max()]), data.add("", predicted)
@@ -54,7 +59,9 @@ def _front(data: ChartData, model: Model) -> Chart:
     front = model.provenance.front
     sizes = np.array([point.size for point in front], dtype=float)
     errors = {
-        "Held out": np.array([point.held_out_scores.get("rmse") for point in front], dtype=float),
+        "Held out": np.array(
+            [point.held_out_scores.get(model.target.error) for point in front], dtype=float
+        ),
         "Training": np.array([point.rmse for point in front]),
     }
     errors = {name: values for name, values in errors.items() if np.isfinite(values).any()}
@@ -66,5 +73,8 @@ def _front(data: ChartData, model: Model) -> Chart:
         title="Size against error",
         series=series,
         x=axis_for("Size", sizes),
-        y=axis_for(f"RMSE of {scored_quantity(model)}", np.concatenate(list(errors.values()))),
+        y=axis_for(
+            f"{model.target.error_title} of {scored_quantity(model)}",
+            np.concatenate(list(errors.values())),
+        ),
     )
