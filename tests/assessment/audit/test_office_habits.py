@@ -92,3 +92,18 @@ def test_our_own_workbook_has_slips_only_where_it_was_edited(tmp_path):
     cell = next(c for c in openpyxl.load_workbook(path)["Calculate"][9] if c.data_type == "f")
     typed = edited(path, {("Calculate", cell.coordinate): 0.2}, tmp_path / "b.xlsx")
     assert [f.details["cell"] for f in plainfit.slips(typed)] == [f"Calculate!{cell.coordinate}"]
+
+
+@pytest.mark.parametrize(
+    ("content", "kinds"),
+    [
+        ({"B3": "0,92"}, ["typed_over"]),
+        ({"D1": "=IFERROR(1/A1,1/3)"}, ["masked_error"]),
+        ({"D1": "=_xlfn.XLOOKUP(2,A1:A5,B1:B5,0)"}, ["masked_error"]),
+        ({"D1": "=_xlfn.XLOOKUP(2,A1:A5,B1:B5,,-1)", "D3": "=IFERROR(1/A1,2*E1)"}, []),
+    ],
+)
+def test_other_spellings_of_the_usual_slips(tmp_path, content, kinds):
+    sheet = calc({f"A{row}": row for row in range(1, 6)})
+    sheet.fill("B1:B5", "=SQRT(A1)")
+    assert [f.kind for f in plainfit.slips(sheet.save(tmp_path / "a.xlsx", content))] == kinds

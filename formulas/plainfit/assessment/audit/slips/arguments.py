@@ -6,10 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from plainfit.assessment.audit.slips.formulas import LOOKUPS, TYPED, Formulas, Slip, Use
-from plainfit.expression.parse import NUMBER
 from plainfit.notation.grid import Block, Formula, Place
 
-_NUMBER = re.compile(rf"[-+]?{NUMBER}%?")
+_NUMBERS = re.compile(r"[-+(.]*[0-9](?:[-+*/^()%.0-9 ]|(?<=[0-9])E)*")  # such as 0, -1E6 or 1/3
 _MOST_CELLS = 100_000
 
 
@@ -68,17 +67,22 @@ def unsorted_lookups(formulas: Formulas) -> Iterator[Slip]:
                 yield Slip("unsorted_lookup", place, words)
 
 
+def _in_place_of_error(use: Use) -> str:
+    function, args = use
+    if function == "XLOOKUP":
+        return "".join(args[3:4])
+    tests_error = function == "IF" and re.match(r"IS(ERROR|ERR|NA)\(", args[0].upper())
+    return args[1] or "0" if args[1:] and (tests_error or function in ("IFERROR", "IFNA")) else ""
+
+
 def masked_errors(formulas: Formulas) -> Iterator[Slip]:
     for place, uses in formulas.uses.items():
-        for function, args in (use for use in uses if use.args[1:]):
-            tests_error = function == "IF" and re.match(r"IS(ERROR|ERR|NA)\(", args[0].upper())
-            if function not in ("IFERROR", "IFNA") and not tests_error:
-                continue
-            block = formulas.block(args[1], place)
+        for instead in filter(None, map(_in_place_of_error, uses)):
+            block = formulas.block(instead, place)
             is_typed = block is not None and formulas.patterns.get(block.first) == TYPED
-            if is_typed or _NUMBER.fullmatch(args[1] or "0"):
+            if is_typed or _NUMBERS.fullmatch(instead):
                 words = (
-                    f"gives {args[1] or 0} whenever its calculation fails, so a failure passes for "
+                    f"gives {instead} whenever its calculation fails, so a failure passes for "
                     "a result. Let the error show, or test for the one case that is meant."
                 )
                 yield Slip("masked_error", place, words)

@@ -47,6 +47,12 @@ def shown(formula: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
 
 
+def _is_number_as_text(content: object) -> bool:
+    return isinstance(content, str) and bool(
+        re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", content.strip())
+    )
+
+
 def _relative(token: str, place: Place) -> str:
     """A reference as R1C1 notation has it, which is the same in every copy of a formula."""
 
@@ -70,7 +76,7 @@ class Formulas:
         for place, content in grid.cells.items():
             if isinstance(content, Formula) and content.text:
                 self._read(place, content.text)
-            elif type(content) in (int, float):
+            elif type(content) in (int, float) or _is_number_as_text(content):
                 self.patterns[place] = TYPED
 
     def block(self, text: str, place: Place) -> Block | None:

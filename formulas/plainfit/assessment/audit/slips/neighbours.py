@@ -40,7 +40,8 @@ def _slip(formulas: Formulas, place: Place, model: Place) -> Slip:
         copied = theirs.text
     instead = f"A copy of {model.address} would be {shown(copied)}."
     if formulas.patterns[place] == TYPED:
-        words = f"holds the typed number {format_number(own)} among formulas. {instead}"
+        typed = f"text {own!r}" if isinstance(own, str) else f"number {format_number(own)}"
+        words = f"holds the typed {typed} among formulas. {instead}"
         return Slip("typed_over", place, words)
     return Slip("odd_formula", place, f"is {shown(own.text)}, unlike its neighbours. {instead}")
 
