@@ -171,3 +171,10 @@ def test_a_name_that_excel_refuses_undoes_the_rest(tmp_path, model_file):
     assert excel.press("add_functions") == "Excel refused the name AWKWARD_RAW"
     assert not excel.added
     excel.book.sheets["Constants_AWKWARD"].delete.assert_called_once()
+
+
+def test_fit_takes_an_equation(tmp_path):
+    excel = Excel(tmp_path, [None, "site", None, "y = A*x + B"])
+    excel.press("fit")
+    constants = plainfit.load(excel.opened).provenance.constants
+    assert {c.name: c.value for c in constants} == pytest.approx({"A": 3, "B": 1}, abs=0.1)

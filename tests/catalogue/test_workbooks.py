@@ -26,6 +26,7 @@ SCRIPTS = {
     "lateral_pile": WORKBOOKS / "lateral-pile.xlsx",
     "pohang_settlement": WORKBOOKS / "pohang-settlement.xlsx",
     "spt_template": WORKBOOKS / "spt-liquefaction.xlsx",
+    "cpt_template": WORKBOOKS / "cpt-liquefaction.xlsx",
 }
 EXAMPLES = [(load_entry(name), e) for name in names() for e in load_entry(name).examples]
 REBUILD = "Run: python workbooks/build.py"
@@ -74,7 +75,8 @@ def test_the_functions_page_is_current():
 
 
 def test_every_workbook_recalculates_without_an_error():
-    assert_recalculates(*SCRIPTS.values())
+    # The sounding's 60,000 cells are set against Python in test_site_workbook.py.
+    assert_recalculates(*(path for name, path in SCRIPTS.items() if name != "cpt_template"))
 
 
 def test_every_example_in_python_and_plainfit_eval(cli):
