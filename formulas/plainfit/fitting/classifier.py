@@ -1,5 +1,6 @@
 """The scikit-learn classifier of two classes."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -57,16 +58,23 @@ class EquationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.regressor_ = regressor.fit(X, outcomes.astype(np.float64), sample_weight, groups)
         if hasattr(self, "feature_names_in_"):
             regressor.feature_names_in_ = self.feature_names_in_
-        self.classes_ = classes
+        self.classes_, self._ranges = classes, (X.min(axis=0), X.max(axis=0))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """For each row of `X`, the probability of each class by `model_`, without its checks."""
+        """For each row of `X`, the probability of each class by `model_`, without its checks.
+
+        Where the equation has no value, the nearest inputs within its data serve, with a warning.
+        """
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         regressor = self.regressor_
-        yes = regressor.equation_.predict(X) if regressor.is_formula else regressor.estimate(X)
-        yes = np.broadcast_to(yes, len(X))
+        probability = regressor.equation_.predict if regressor.is_formula else regressor.estimate
+        yes = probability(X) + np.zeros(len(X))
+        if (undefined := np.isnan(yes)).any():
+            words = f"The equation has no value in {undefined.sum()} rows beyond its data."
+            warnings.warn(f"{words} They get that of the nearest inputs within it.", stacklevel=2)
+            yes[undefined] = probability(X[undefined].clip(*self._ranges))
         return np.column_stack([1 - yes, yes])
 
     def predict(self, X: Any) -> Any:

@@ -104,7 +104,7 @@ def test_per_cent_cells_hold_what_excel_holds_unless_the_heading_says_per_cent(
 @pytest.mark.parametrize(
     ("more", "options", "words"),
     [
-        ({}, {"target": "soil"}, "not a column of numbers"),
+        ({}, {"target": "soil"}, "Say which counts as yes"),
         ({}, {"inputs": ["y"]}, "is the target"),
         ({}, {"inputs": ["x", "X"]}, "twice"),
         ({}, {"increasing": ["x"], "decreasing": ["x"]}, "both"),

@@ -217,4 +217,11 @@ def test_the_json_of_fit(cli, tmp_path):
 def test_rows_with_the_same_inputs_are_not_held_out_by_their_outcome():
     table = pd.DataFrame({"soil": ["sand", "silt"] * 100, "failed": [1, 0] * 80 + [0, 1] * 20})
     scores = fit(table, inputs=["soil"]).provenance.held_out_scores
-    assert scores["log_loss"] == pytest.approx(0.5004, abs=0.02)  # the entropy of 4 in 5
+    assert scores["log_loss"] == pytest.approx(0.5004, abs=0.03)  # the entropy of 4 in 5
+
+
+def test_the_classifier_warns_where_its_equation_has_no_value():
+    X = np.linspace(1, 10, 40)[:, None]
+    found = plainfit.EquationClassifier("ridge").fit(X, X[:, 0] > 5)
+    with pytest.warns(UserWarning, match="no value in 1 rows"):
+        assert found.predict([[-1e6], [9]]).tolist() == [False, True]

@@ -53,7 +53,7 @@ def with_boundary(model: Model, item: Input, probability: float) -> Model | None
         return None
     label = f"{item.title} at a probability of {100 * probability:g} %"
     chosen = Step(level, Number(probability), "The probability on the boundary")
-    low, high = item.accepted
+    low, high = item.range
     value, (name,) = Symbol(steps[-1].name), distinct([f"{item.symbol}_{BOUNDARY}"], taken)
     inside = call("and", call("ge", value, low or 0), call("le", value, high or 0))
     result = Step(name, call("if", inside, value, call("div", 0, 0)), label, item.unit)
@@ -86,7 +86,7 @@ def boundary_model(model: Model, item: Input, name: str) -> Model:
             symbol=own[-1].name,
             label=item.label,
             unit=item.unit,
-            range=item.accepted,
+            range=item.range,
             advice=advice,
         ),
         provenance=Provenance(

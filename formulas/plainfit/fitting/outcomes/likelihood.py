@@ -16,7 +16,7 @@ from plainfit.model import Step
 
 # Standard deviations of normal priors: on the log-odds that one standard deviation of a term adds,
 # and on those of the mean case. They keep the constants finite where yes and no separate.
-_TERM_PRIOR, _MEAN_PRIOR = 5.0, 20.0
+_TERM_PRIOR, _MEAN_PRIOR = 4.0, 20.0
 _LEAST_VARIANCE = 0.01  # of an outcome: with less, one surprise would be an enormous response
 _MOST_STEPS = 50
 _PILOT_PRIOR = 1.5

@@ -134,7 +134,7 @@ class _Judge:
     trends: Sequence[int]
 
     def references(self, with_curves: bool) -> Iterator[Candidate]:
-        """A constant, and regressions on the inputs, their logarithms and their powers, ever shorter."""
+        """A constant, and ever shorter regressions on the inputs, their logarithms and powers."""
         yield self._candidate([], ())
         line, logs = (simple_terms(self.rows, logarithmic=log) for log in (False, True))
         for start in (line, logs, self._powers(logs)) if with_curves else (line,):
