@@ -27,23 +27,33 @@ fit small.csv --target y --model gp -o gp.xlsx
 fit small.csv --target y --model forest -o forest.xlsx
 fit large.csv --target y -o large.xlsx
 fit large.csv --target y --model mars -o large-mars.xlsx
+fit small.csv --equation "y = A*a^B*ln(b)/(C + c) + D*tanh(E*d)" -o own.xlsx
+fit large.csv --equation "y = A*a^B*ln(b)/(C + c) + D*tanh(E*d)" -o large-own.xlsx
+fit small-failed.csv --target failed -o failed.xlsx
+fit large-failed.csv --target failed -o large-failed.xlsx
 eval small.json 100 20 1 0.5 30
 eval small.xlsx 100 20 1 0.5 30
 predict small.json small.csv
 predict small.json large.csv
 predict forest.xlsx large.csv
+predict small.json small.csv -o predicted.xlsx
+formula small.json
+export small.json --into own.xlsx --name OTHER -o mine.xlsx
 export small.json -o again.xlsx
 export small.json -o again.bas
 export small.json -o again.py
 export small.json -o again.tex
 audit CAPACITY_ENERGY
 audit small.json -o audit.xlsx
+audit small.json --against own.xlsx
+audit mine.xlsx
 verify small.xlsx
 verify forest.xlsx
 verify large.xlsx
 compare small.csv --target y -o compare.xlsx
 borehole log.csv --magnitude 7 --pga 0.3 --water-table 2 -o log.xlsx
 borehole site.csv --magnitude 7 --pga 0.3 --water-table 2 -o site.xlsx
+borehole cone.csv --magnitude 7 --pga 0.3 --water-table 2 -o cone.xlsx
 energy record.csv --stress tau_kPa --strain gamma_pct -o energy.xlsx
 """
 
@@ -56,11 +66,19 @@ def write_inputs(folder):
         y = X[:, 0] ** 0.6 * np.log(X[:, 1]) / (1 + X[:, 2]) + 20 * np.tanh(3 * X[:, 3])
         table = np.column_stack([X, y * random.lognormal(0, 0.08, rows)])
         np.savetxt(folder / f"{name}.csv", table, "%.5g", ",", header="a,b,c,d,e,y", comments="")
+        table[:, -1] = table[:, -1] > np.median(y)
+        heading = "a,b,c,d,e,failed"
+        np.savetxt(folder / f"{name}-failed.csv", table, "%.5g", ",", header=heading, comments="")
     for name, holes in (("log", 1), ("site", 50)):
         lines = ["Borehole,Depth (m),N,Fines (%),Unit weight (kN/m3)"]
         for hole, depth in np.ndindex(holes, 20):
             lines.append(f"BH{hole},{depth + 1},{random.integers(3, 35)},{random.integers(30)},19")
         (folder / f"{name}.csv").write_text("\n".join(lines))
+    depth = np.arange(1, 2001) / 100
+    qc = (2 + depth / 2) * np.exp(np.sin(depth) / 2 + random.normal(0, 0.05, depth.size))
+    cone = np.column_stack([depth, qc, qc * (12 + 8 * np.sin(depth / 2))])
+    heading = "Depth (m),qc (MPa),fs (kPa)"
+    np.savetxt(folder / "cone.csv", cone, "%.4g", ",", header=heading, comments="")
     angle = np.linspace(0, 100 * np.pi, 20_000)
     record = np.column_stack([30 * np.sin(angle), angle / 90 * np.sin(angle - 0.3)])
     np.savetxt(folder / "record.csv", record, "%.6g", ",", header="tau_kPa,gamma_pct", comments="")

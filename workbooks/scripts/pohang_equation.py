@@ -40,7 +40,7 @@ def pohang_equation() -> Model:
     every = score(layers.y, fit_validated(layers, Recipe("auto"), NAME).held_out)
     note = (
         f"On borehole {TEST_BOREHOLE}, which the fit never saw, r is {tested['r']:.4f} and RMSE "
-        f"{tested['rmse']:.4f} mm; the chapter's forest has 0.8833 and 0.3245 mm. Leaving out "
+        f"{tested['rmse']:.4f} mm. Leaving out "
         f"each of the five boreholes in turn, r is {every['r']:.4f} and RMSE "
         f"{every['rmse']:.4f} mm."
     )

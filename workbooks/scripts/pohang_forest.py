@@ -36,8 +36,7 @@ def pohang_forest() -> Model:
     note = (
         "The chapter prints no forest, so this one is grown again by scikit-learn, with 100 trees "
         f"and 3 of the 4 inputs tried at a split. Its correlations are {fitted['r']:.4f} in "
-        f"training and {tested['r']:.4f} on borehole {TEST_BOREHOLE}; the chapter's are 0.9935 "
-        "and 0.8833."
+        f"training and {tested['r']:.4f} on borehole {TEST_BOREHOLE}."
     )
     examples = [
         Example(

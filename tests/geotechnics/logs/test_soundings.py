@@ -1,6 +1,7 @@
 """Cone soundings from each kind of file, with their units, gaps and voids."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -119,6 +120,13 @@ def test_voids_and_pre_drilled_readings_make_the_totals_lower_bounds(tmp_path):
 def test_a_broken_gef_file_is_named(tmp_path):
     (tmp_path / "g.gef").write_text("#GEFID= 1, 1, 0\nnothing")
     with pytest.raises(TableError, match="cannot be read as a GEF"):
+        only(tmp_path / "g.gef")
+
+
+def test_a_gef_file_without_pygef_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygef", None)
+    (tmp_path / "g.gef").write_text("#GEFID= 1, 1, 0")
+    with pytest.raises(TableError, match="Save the sounding as CSV"):
         only(tmp_path / "g.gef")
 
 

@@ -24,7 +24,12 @@ _QUANTITIES = {
 
 
 def read_gef_log(path: PathLike, encoding: str | None = None) -> Log:
-    from pygef import read_cpt
+    try:
+        from pygef import read_cpt
+    except ImportError as error:
+        raise TableError(
+            "GEF files need pygef, which has no wheel for Intel Macs. Save the sounding as CSV."
+        ) from error
 
     file = Path(path)
     check_file(file)
