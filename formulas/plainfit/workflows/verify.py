@@ -93,6 +93,8 @@ def _remarks(book: SavedBook) -> Iterator[str]:
         yield f"Added cells, which no original formula reads: {listed(spare, 5)}."
     if book.added:
         yield f"Added sheets, which are not checked: {listed(book.added, 5)}."
+    if book.is_rounded:
+        yield '"Set precision as displayed" is on, so Excel rounds every step to what it shows.'
     if book.is_manual:
         yield "Calculation is set to manual, so results will not follow the inputs."
 

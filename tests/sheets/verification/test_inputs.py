@@ -171,9 +171,21 @@ def test_a_setting_above_a_log_has_its_old_value(tmp_path):
     assert found.before == "CPT 7" and "2345" not in read_record(stored_rows(path), MANIFEST)
 
 
+def test_a_reading_like_the_others_of_its_column_has_its_old_value(tmp_path):
+    sheet = (book := Book("Log")).sheet("Log")
+    for row, value in enumerate((4.31, 47.42, 95.02, 63.77)):
+        sheet.entry(row, 0, row / 10)
+        sheet.entry(row, 1, value)
+    save(book, path := tmp_path / "log.xlsx")
+    (found,) = plainfit.verify(edited(path, {("Log", "B2"): 300}, tmp_path / "a.xlsx")).inputs
+    assert (found.before, found.after) == (47.42, 300)
+
+
 def test_a_file_with_additions_is_not_called_as_written(pile, tmp_path, cli):
     book = openpyxl.load_workbook(pile)
+    book.calculation.fullPrecision = False
     book.create_sheet("Summary")["A1"] = "Capacity is 900 kN"
     book.save(tmp_path / "a.xlsx")
     code, out, _ = cli("verify", tmp_path / "a.xlsx")
     assert code == 0 and "as written" not in out and "not checked: Summary" in out
+    assert "precision as displayed" in out

@@ -72,6 +72,7 @@ class SavedBook:
             }
             self.added = [n for n in book.sheetnames if n not in (*self.contents, RECORDS_SHEET)]
             self.is_manual = getattr(book.calculation, "calcMode", "") == "manual"
+            self.is_rounded = getattr(book.calculation, "fullPrecision", None) is False
         embedded = read_record(rows, MODELS) or ""
         self.has_its_models = checksum(embedded) == self.manifest.models
         self.models: list[Model] = from_json(embedded) if embedded and self.has_its_models else []

@@ -2,13 +2,25 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from plainfit.sheets.engine.book import Value
 from plainfit.sheets.engine.canonical import Place, Seal, checksum, line_of, row_checksum, seal_of
 
 _MOST_ROWS, _MOST_CELLS, _MOST_COMBINATIONS = 12, 5_000, 1_000
 _SHORT_NUMBERS = [count / scale for scale in (10, 100) for count in range(1001)]
+_MOST_READINGS, _MOST_DECIMALS = 100_000, 4  # for all the changed cells of a column together
+
+
+def _readings(column: Collection[object], most: int) -> list[float]:
+    """Every number with the decimals of most in this column, from its lowest to its highest."""
+    numbers = [x for x in column if isinstance(x, float)]
+    for decimals in range(_MOST_DECIMALS + 1):
+        if 2 * sum(round(x, decimals) == x for x in numbers) > len(numbers):
+            scale = 10**decimals
+            counts = range(round(min(0, *numbers) * scale), round(max(numbers) * scale) + 1)
+            return [count / scale for count in counts[:most]]
+    return []
 
 
 class SealedCells:
@@ -36,7 +48,7 @@ class SealedCells:
         return {p: 1 in (in_row[p[0]], in_column[p[1]]) or self.values[p] is None for p in places}
 
     def restore(self) -> dict[Place, Value]:
-        """Put back short numbers, and words found elsewhere in their column.
+        """Put back short numbers, and numbers or words like others in their column.
 
         Only the checksum of the whole column proves a guess, so it takes the rest of the table.
         """
@@ -58,15 +70,20 @@ class SealedCells:
         places = [place for place in self.suspects() if place[1] == column]
         beside = [value for p in now if isinstance(value := self.values[p], str | float)]
         guesses: dict[str, Value] = {line_of(value): value for value in (*_SHORT_NUMBERS, *beside)}
-        for attempt in self._attempts(places, guesses, now) if len(places) <= _MOST_ROWS else ():
+        if not 0 < len(places) <= _MOST_ROWS:
+            return {}
+        likely = list(guesses)
+        guesses |= {line_of(x): x for x in _readings(beside, _MOST_READINGS // len(places))}
+        alone = ({place: guess} for place in places for guess in likely)  # whatever its row
+        for attempt in chain(self._fitting_rows(places, guesses, now), alone):
             if checksum("".join((now | attempt).values())) == self.recorded[1][column]:
                 return {p: guesses[line] for p, line in attempt.items() if line != now[p]}
         return {}
 
-    def _attempts(
+    def _fitting_rows(
         self, places: list[Place], guesses: Collection[str], now: dict[Place, str]
     ) -> Iterator[dict[Place, str]]:
-        """Several cells that each put their row right; then any one cell, whatever its row."""
+        """Guesses for several cells, each of which puts its row right."""
         fitting = []
         for place in places:
             row, wanted = self._line(0, place[0]), self.recorded[0][place[0]]
@@ -74,4 +91,3 @@ class SealedCells:
             fitting.append([*(g for g, text in texts if row_checksum(text) == wanted), now[place]])
         for lines in islice(product(*fitting), _MOST_COMBINATIONS):
             yield dict(zip(places, lines, strict=True))
-        yield from ({place: guess} for place in places for guess in guesses)
