@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 from scipy.optimize import nnls
@@ -16,7 +16,7 @@ from plainfit.fitting.equations.mars.pruning import EXACT, gcv, prune
 from plainfit.fitting.front import Candidate
 from plainfit.model import Step
 
-_UNDONE = 6.0  # a term's variance over the target's
+_UNDONE, _FEW = 6.0, 10  # a term's variance over the target's, and its effective count of rows
 _EVERY_SIZE, _GROWTH = 8, 1.25  # past so many terms, each row has this many times those of the last
 
 
@@ -77,11 +77,13 @@ class Pruned:
         return kept, turn.T @ self._basis, triangle
 
     def _unsound(self, index: int) -> list[int]:
-        """Those on one or two rows, and products that are sound only where others undo them."""
+        """Those on one or two rows, and products on few that hold only where others undo them."""
         kept, basis, triangle = self._factorised(index)
         shares = self.subsets.coefficients[index] ** 2 * (self._triangle[1:] ** 2).sum(axis=0)
         noisy = self.subsets.rss[index] > 10 * EXACT
         undone = [at for at in kept if noisy and len(self.terms[at]) > 1 and shares[at] > _UNDONE]
+        squares = self._design([self.terms[at] for at in undone]) ** 2
+        undone = list(compress(undone, squares.sum(1) ** 2 < _FEW * (squares**2).sum(1)))
         return undone or [kept[at] for at in resting_terms(basis, triangle, self._target) if at]
 
     def _against(self, index: int) -> list[int]:
