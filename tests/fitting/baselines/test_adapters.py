@@ -21,7 +21,7 @@ from sklearn.preprocessing import (
     RobustScaler,
     StandardScaler,
 )
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor, XGBRFRegressor
 
 from black_boxes import NEW_X, X, Y, around_splits, assert_equal, saved, small
@@ -201,7 +201,7 @@ def test_xgboost_that_cannot_load_is_one_plain_line_and_does_not_stop_compare(
 
 def test_the_wrong_things_and_the_wrong_data_are_refused():
     ridge = linear_model.Ridge().fit(X, Y)
-    for thing in (None, "ridge", DecisionTreeClassifier().fit(X, Y > 15)):
+    for thing in (None, "ridge", linear_model.Perceptron().fit(X, Y > 15)):
         with pytest.raises(ModelError, match="not supported"):
             from_estimator(thing, X, Y)
     with pytest.raises(ModelError, match="several targets"):

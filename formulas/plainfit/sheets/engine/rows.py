@@ -41,6 +41,8 @@ class Results:
         """The main output or the named step; `refused`, a formula, where a check refuses."""
         gate, value = self.cells[INPUT_CHECK], self.cells[step or self.model.output.symbol]
         output = next((o for o in self.model.other_outputs if o.symbol == step), self.model.output)
+        # A further output, such as a boundary, may have no value where the result has one.
+        value = f"IFERROR({value},{refused})" if output.name else value
         refusal = cell_formula(is_withheld(self.model, output, Symbol(STATUS)), self.cells)
         return Formula(f'IF({gate}="","",IF(OR({gate}<>"{OK}",{refusal}),{refused},{value}))')
 

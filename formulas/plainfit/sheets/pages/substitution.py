@@ -32,7 +32,8 @@ def number_text(cell: str, digits: int, *, bracketed: bool = True) -> Formula:
     text = f"IF(AND({power}>-4,{power}<10),{plain},{scientific})"
     if bracketed:
         text = f'IF({cell}<0,"(","")&{text}&IF({cell}<0,")","")'
-    return Formula(f'IF(ISNUMBER({cell}),IF({cell}=0,"0",{text}),"?")')
+    # Zero has no logarithm. Comparing with 0 would not do: IronCalc finds 1e-20 equal to it.
+    return Formula(f'IF(ISNUMBER({cell}),IFERROR({text},"0"),"?")')
 
 
 def substituted(
