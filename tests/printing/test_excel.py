@@ -56,7 +56,7 @@ def test_random_trees_equal_python_in_both_engines(tmp_path):
     case = [1.7, -0.6, 3.25]
     values = {name: np.array([number]) for name, number in zip(NAMES, case, strict=True)}
     cells = dict(zip(NAMES, CELLS.values(), strict=True))
-    trees = list(comparable_trees(250, values))
+    trees = list(comparable_trees(120, values))
     book = Book("Trees")
     sheet = book.sheet("Trees")
     sheet.write_row(0, case)

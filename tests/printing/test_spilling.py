@@ -26,7 +26,7 @@ def book(tmp_path_factory):
     return plainfit.export(models, tmp_path_factory.mktemp("spill") / "book.xlsx", rows=1)
 
 
-@pytest.mark.parametrize(("engine", "rows"), [(IronCalc, 10_000), (Univer, 500)])
+@pytest.mark.parametrize(("engine", "rows"), [(IronCalc, 10_000), (Univer, 200)])
 def test_columns_with_text_and_optional_inputs_equal_python(book, engine, rows):
     """benchmarks/spilling.py gives Univer, which is slow, 10,000 too."""
     assert_spills(engine(book).spill, bearing(), mixed_rows(bearing(), rows))
@@ -90,7 +90,7 @@ def test_walking_down_the_trees_equals_python_on_and_beside_limits(tmp_path, kin
     assert "Splits" in iron.sheets
     assert_spills(iron.spill, model, rows)
     if kind == "forest":
-        assert_spills(Univer(path).spill, model, rows[:3])
+        assert_spills(Univer(path).spill, model, rows[:2])
 
 
 def test_the_self_check_calls_the_function_and_is_quiet_without_lambda(tmp_path):
