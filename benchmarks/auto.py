@@ -1,23 +1,29 @@
 """AutoEquation's accuracy, size and speed: python benchmarks/auto.py [PART...]
 
-The parts are sites, suite, untuned, noise and speed. The default is all of them.
+The parts are sites, command, suite, untuned, noise and speed. The default is all of them.
 """
 
 import suite  # isort: skip
 
 import re
 import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from sklearn.datasets import make_friedman1
 
 import untuned
 from earth import race_earth, run_earth
-from plainfit import AutoEquation
+from interfaces import measure
+from plainfit import AutoEquation, read_table
 from plainfit.expression import to_text
+from plainfit.fitting.data.screening import screened
+from plainfit.fitting.data.selection import select_dataset
 from plainfit.fitting.equation import result_of
 from plainfit.fitting.front import written_out
+from plainfit.fitting.training import Recipe
 
 PICKS = (None, 30, "best")
 # These played no part in the design.
@@ -27,6 +33,7 @@ SET_ASIDE = (
     "pier_scour_field",
     "sand_permeability",
 )
+TIMED = ("clay_su_cptu", "pier_scour_field", "sand_permeability", "concrete_strength")
 
 
 def held_out(X, y, groups=None):
@@ -76,6 +83,29 @@ def on_sites():
     print(f"\nLateral spread, leaving out each earthquake: R² {score:.2f}")
 
 
+def as_the_command_fits():
+    """Each fold chooses its own scale and suspects. Errors are in the target's own unit."""
+    print("\n| table | folds on the log scale | RMSE over the forest's |\n|---|---|---|")
+    peers, ratios = suite.peer_errors("sites"), []
+    for name, (X, y, groups) in suite.site_tables().items():
+        inputs = {f"x{number}": x for number, x in enumerate(X.T)}
+        grouping = {} if groups is None else {"group": groups}
+        table = read_table(inputs | grouping | {"y": y})
+        whole = select_dataset(
+            table, target="y", inputs=list(inputs), group=next(iter(grouping), None)
+        )
+        folds, predicted, logs = suite.fold_numbers(len(y), groups), np.empty(len(y)), 0
+        for held in (folds == fold for fold in np.unique(folds)):
+            rows = screened(whole.take(np.flatnonzero(~held)), choose_scale=True)
+            predicted[held] = np.nan_to_num(
+                Recipe("auto").fit(rows).raw(X[held]), nan=y[~held].mean()
+            )
+            logs += rows.target.proportional
+        ratios.append(np.sqrt(np.mean((predicted - y) ** 2)) / peers[name]["forest"])
+        print(f"| {name} | {logs} | {ratios[-1]:.3f} |", flush=True)
+    print(f"| all | | {suite.geometric_mean(ratios):.3f} |")
+
+
 def on_suite():
     peers = suite.peer_errors()
     accuracy(suite.suite_tables(), "earth", lambda name, X, y: peers[name]["earth"])
@@ -100,6 +130,18 @@ def on_noise():
     )
 
 
+def whole_command(X, y):
+    """CPU seconds of `plainfit fit` in a new process, with its folds and workbook."""
+    with tempfile.TemporaryDirectory() as folder:
+        heading = ",".join([*(f"x{number}" for number in range(X.shape[1])), "y"])
+        np.savetxt(Path(folder, "t.csv"), np.c_[X, y], "%.10g", ",", header=heading, comments="")
+        command = ["-m", "plainfit", "fit", "t.csv", "--target", "y", "-o", "t.xlsx"]
+        _, seconds, _, code = measure(command, folder)
+    if code:
+        raise SystemExit(f"plainfit fit exited with {code}.")
+    return seconds
+
+
 def speed():
     from pyoperon.sklearn import SymbolicRegressor
 
@@ -114,19 +156,21 @@ def speed():
     )
     new_X, new_y = make_friedman1(5000, noise=1, random_state=1)
     AutoEquation().fit(new_X[:50], new_y[:50])  # loads the compiled code
-    print("\n| table | rows | seconds | peer | peer's seconds |\n|---|---|---|---|---|")
-    X, y = suite.suite_tables()["concrete_strength"]
-    for name, table in (
-        ("Friedman 1", make_friedman1(400, noise=1, random_state=0)),
-        ("concrete_strength", (X[:800:2].copy(), y[:800:2].copy())),
-    ):
-        ours, theirs = (suite.cpu_seconds(partial(m.fit, *table)) for m in (AutoEquation(), operon))
-        print(f"| {name} | 400 | {ours:.2f} | Operon | {theirs:.2f} |")
+    print(
+        "\n| table | rows | one fit, s | whole command, s | peer | its seconds |\n"
+        + "|---" * 6
+        + "|"
+    )
+    tables = suite.suite_tables() | suite.site_tables()
+    for name in TIMED:
+        X, y = (part[np.linspace(0, len(part) - 1, 400).astype(int)] for part in tables[name][:2])
+        ours, theirs = (suite.cpu_seconds(partial(m.fit, X, y)) for m in (AutoEquation(), operon))
+        print(f"| {name} | 400 | {ours:.2f} | {whole_command(X, y):.2f} | Operon | {theirs:.2f} |")
     X, y = make_friedman1(100_000, noise=1, random_state=0)
     fitted = AutoEquation()
     ours = suite.cpu_seconds(partial(fitted.fit, X, y))
     theirs, predicted = race_earth(X, y, new_X, max_terms=41)
-    print(f"| Friedman 1 | 100,000 | {ours:.2f} | earth | {theirs:.2f} |")
+    print(f"| Friedman 1 | 100,000 | {ours:.2f} | | earth | {theirs:.2f} |")
     errors = [np.sqrt(np.mean((p - new_y) ** 2)) for p in (fitted.predict(new_X), predicted)]
     print(
         "\nHeld-out RMSE at 100,000 rows, with noise of 1: {:.3f}; earth's {:.3f}".format(*errors)
@@ -135,6 +179,7 @@ def speed():
 
 PARTS = {
     "sites": on_sites,
+    "command": as_the_command_fits,
     "suite": on_suite,
     "untuned": on_untuned,
     "noise": on_noise,
