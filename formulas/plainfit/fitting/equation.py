@@ -28,6 +28,7 @@ from plainfit.model import FrontPoint, Input, Model, Output, Provenance, Step, s
 from plainfit.version import __version__
 
 RESULT, LOG_ODDS = "y", "log_odds"
+GAP_SHARE = 0.25  # of an input's span: a wider stretch without data may be a gap
 
 
 def column_symbol(index: int) -> Symbol:
@@ -106,7 +107,11 @@ def measured_input(item: Input, column: Floats) -> Input:
     low, high = _covering(float(column.min()), -1), _covering(float(column.max()), +1)
     below, above = accepted_range(float(column.min()), float(column.max()))
     limits = (min(low, _shortened(below, low)), max(high, _shortened(above, high)))
-    typical = min(high, max(low, _shortened(float(column.mean()), low)))
+    middle = float(column.mean())
+    under, over = column[column <= middle], column[column >= middle]
+    if len(under) and len(over) and over.min() - under.max() > GAP_SHARE * (high - low):
+        middle = float(under.max() if len(under) >= len(over) else over.min())  # as for a 0/1 flag
+    typical = min(high, max(low, _shortened(middle, low)))
     return replace(item, range=(low, high), limits=limits, typical=typical)
 
 

@@ -20,12 +20,12 @@ from plainfit.expression import (
 )
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.fitting.equation import measured_input, probability_output
+from plainfit.fitting.equation import GAP_SHARE, measured_input, probability_output
 from plainfit.model import Check, Input, Output, Step
 from plainfit.model.checks import literal, ordered_checks, outside, refused
 from plainfit.model.parts import describe_range
 
-_GAP_SHARE, _GAP_ROWS, _GAP_SPACINGS = 0.25, 6, 5
+_GAP_ROWS, _GAP_SPACINGS = 6, 5
 _FAR_SHARE = 0.25  # of the span of the measured targets
 _FEWEST_IN_CATEGORY = 3
 _CHANCE = 0.01  # that a category's range is so narrow only for want of rows
@@ -93,7 +93,7 @@ def _gaps(item: Input, x: Floats) -> Iterator[Check]:
     """A stretch without data that is wide for the span, the number of rows and the usual step."""
     values = np.unique(x)
     spacings = np.diff(values)
-    widest = max(_GAP_SHARE, _GAP_ROWS / len(x)) * np.ptp(values)
+    widest = max(GAP_SHARE, _GAP_ROWS / len(x)) * np.ptp(values)
     for at in np.flatnonzero(spacings > widest).tolist():
         others = np.delete(spacings, at)
         if len(others) and spacings[at] < _GAP_SPACINGS * np.median(others):

@@ -155,6 +155,23 @@ def test_the_log_scale_is_chosen_for_proportional_errors_unless_forbidden():
     assert fit(data.assign(y=data.y + 20 + rng.normal(0, 5, 150))).provenance.target == "plain"
 
 
+def test_a_flag_is_typically_at_its_commoner_value_and_so_out_of_its_gap():
+    data = table().assign(b=lambda d: (d.b > 4).astype(int))
+    model = fit(data.assign(y=data.y + 30 * data.b))
+    typical = [item.typical for item in model.inputs]
+    assert typical == [pytest.approx(data.a.mean(), rel=0.01), 1]
+    assert model.assess([typical]).status == ["OK"]
+
+
+def test_a_line_with_proportional_errors_stays_a_line_with_a_widening_interval():
+    data = table(300, noise=0).assign(y=lambda d: 3 * d.a + d.b)
+    model = fit(data.assign(y=data.y * np.random.default_rng(0).lognormal(0, 0.15, 300)))
+    ends = model.assess([[1.5, 2], [9.5, 9]])
+    assert ends.value == pytest.approx([6.5, 37.5], rel=0.1)
+    small, large = ends.others["upper"] - ends.others["lower"]
+    assert large > 3 * small
+
+
 @pytest.mark.parametrize("sign", "><")
 def test_bounds_are_fitted_as_bounds(sign):
     data, new = table(200), table(2000, 1)

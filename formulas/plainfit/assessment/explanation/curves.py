@@ -26,7 +26,7 @@ class Curve:
 def typical_row(model: Model) -> Floats:
     """Each input's stated typical value, else the first worked example's, else mid-range.
 
-    A fitted model's typical values are the means of its data. Optional inputs are left out.
+    A fitted model's are the means of its data, unless in a gap. Optional inputs are left out.
     """
     answered = [example.inputs for example in model.examples if not example.refused]
     example = model.matrix([answered[0]])[0] if answered else [np.nan] * len(model.inputs)
