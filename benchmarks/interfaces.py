@@ -27,8 +27,8 @@ fit small.csv --target y --model gp -o gp.xlsx
 fit small.csv --target y --model forest -o forest.xlsx
 fit large.csv --target y -o large.xlsx
 fit large.csv --target y --model mars -o large-mars.xlsx
-fit small.csv --equation "y = A*a^B*ln(b)/(C + c) + D*tanh(E*d)" -o own.xlsx
-fit large.csv --equation "y = A*a^B*ln(b)/(C + c) + D*tanh(E*d)" -o large-own.xlsx
+fit small.csv --equation "y = k1*a^k2*ln(b)/(k3 + c) + k4*tanh(k5*d)" -o own.xlsx
+fit large.csv --equation "y = k1*a^k2*ln(b)/(k3 + c) + k4*tanh(k5*d)" -o large-own.xlsx
 fit small-failed.csv --target failed -o failed.xlsx
 fit large-failed.csv --target failed -o large-failed.xlsx
 eval small.json 100 20 1 0.5 30

@@ -6,6 +6,7 @@ which it would run through eval.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
@@ -54,7 +55,7 @@ def simplify(node: Node, ranges: Ranges | None = None) -> Node:
     bridge = _Bridge(ranges or {})
     form = bridge.to_sympy(node)
     hazards, shorter = bridge.hazards(node), []
-    for rewritten in _rewritings(form, expand=size(node) <= _LARGEST_EXPANDED):
+    for rewritten in set(_rewritings(form, expand=size(node) <= _LARGEST_EXPANDED)):
         try:
             candidate = bridge.from_sympy(rewritten)
         except EquationError:
@@ -71,8 +72,8 @@ def _rewritings(form: Any, *, expand: bool) -> Iterator[Any]:
     for start in {form, sympy.expand_mul(form) if expand else form}:
         joined = sympy.powsimp(start, combine="exp")
         yield from (start, joined, sympy.factor_terms(joined))
-        if joined.is_Add:
-            yield from (sympy.collect(joined, symbol) for symbol in joined.free_symbols)
+        uses = Counter(s for term in sympy.Add.make_args(joined) for s in term.free_symbols)
+        yield from (sympy.collect(joined, symbol) for symbol, count in uses.items() if count > 1)
 
 
 def _is_whole_power(node: Node) -> bool:
