@@ -78,7 +78,8 @@ class Smoother:
         own = features[used := weights > 0]
         weighted = own.T * weights[used]
         inverse = np.linalg.inv(weighted @ own + np.diag(penalty * self.penalties))
-        leverage = weights * ((features @ inverse) * features).sum(axis=1)
+        leverage = np.zeros(len(y))
+        leverage[used] = ((own @ inverse) * weighted.T).sum(axis=1)
         errors = y - features @ (inverse @ (weighted @ y[used]))
         return np.asarray(y - errors / np.maximum(1 - leverage, 1e-9))
 

@@ -24,7 +24,8 @@ _ROUGHNESS = 0.5  # the error in log-odds that rounding is measured against
 
 
 def losses(y: Floats, log_odds: Floats) -> Floats:
-    return np.asarray(np.logaddexp(0, log_odds) - y * log_odds)
+    softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))  # logaddexp is slow
+    return np.asarray(softplus - y * log_odds)
 
 
 def working_rows(rows: Rows, log_odds: Floats, least: float = _LEAST_VARIANCE) -> Rows:
@@ -91,16 +92,16 @@ def regress(terms: Floats, rows: Rows, cases: float, prior: float = _TERM_PRIOR)
         return float(counts @ losses(y, basis @ values) + penalty @ values**2 / 2)
 
     values = np.zeros(len(penalty))
+    least = objective(values)
     for _ in range(_MOST_STEPS):
         p = expit(basis @ values)
         curvature = (basis.T * (counts * p * (1 - p))) @ basis + np.diag(penalty)
         step = np.linalg.solve(curvature, (counts * (y - p)) @ basis - penalty * values)
         if np.abs(step).max() < 1e-7:
             break
-        before = objective(values)
-        while objective(values + step) > before + 1e-9:
+        while (tried := objective(values + step)) > least + 1e-9:
             step /= 2
-        values += step
+        values, least = values + step, tried
     log_odds, slopes = basis @ values, values[1:] / spreads
     held_out = log_odds - _pulls(basis, curvature, rows._replace(weights=counts), expit(log_odds))
     return Regression(float(values[0] - slopes @ centres), slopes, log_odds, held_out)

@@ -43,8 +43,8 @@ from plainfit.measures.outcomes import log_losses
 from plainfit.model import Step
 
 Steps = tuple[Step, ...]
+_MOST_POWERS, _POWER_ROWS = 24, 10_000
 # What the search's freedom of choice costs, in log-likelihood: for each constant, and each node.
-_MOST_POWERS = 24
 _CONSTANT, _NODE = 0.5, 0.1
 
 
@@ -152,10 +152,12 @@ class _Judge:
 
     def _powers(self, logs: dict[int, Node]) -> dict[int, Node]:
         """With the likeliest simple power of each input that has a logarithm, one at a time."""
+        rows = self.rows.sample(_POWER_ROWS, 0)
+        cases = self.cases * len(rows.y) / len(self.rows.y)
 
         def deviance(terms: dict[int, Node]) -> float:
-            fit = regress(term_values(list(terms.values()), self.rows.X), self.rows, self.cases)
-            return float(self.rows.weights @ losses(self.rows.y, fit.held_out))
+            fit = regress(term_values(list(terms.values()), rows.X), rows, cases)
+            return float(rows.weights @ losses(rows.y, fit.held_out))
 
         terms, curved = logs, [n for n, term in logs.items() if isinstance(term, Call)]
         for n in curved * 2 if len(logs) <= _MOST_POWERS else ():

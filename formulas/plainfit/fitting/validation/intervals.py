@@ -31,6 +31,7 @@ FEWEST_ERRORS = 5
 _CHANGING_SHARES = (0.2, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95)
 # The gain in log-likelihood that a change must bring: about 5 % of steady errors reach it.
 _EVIDENCE = 2.0
+_MOST_FOR_WIDTH = 10_000  # errors: more would not change its shape
 _MOST_FOR_STUDENT = 100  # errors: beyond that, their own fractiles are steady enough
 _UNSEEN_SHARE = 0.3  # of the way past the last measurement, added to the half-width
 _MOST_AT_ZERO = 0.05  # of the rows
@@ -99,6 +100,10 @@ def width_of(measured: Floats, predicted: Floats, sides: Floats, worth: float) -
         ramp = Width(0.0, 1.0, rounded_within(float(end), np.ptp(measured) or 1.0), falling)
         mean = float(ramp.at(predicted).mean()) or 1.0
         widths += [replace(ramp, floor=1 - s, slope=s / mean) for s in _CHANGING_SHARES]
+
+    if len(errors) > _MOST_FOR_WIDTH:  # evenly from the least prediction to the greatest
+        rows = predicted.argsort()[np.linspace(0, len(errors) - 1, _MOST_FOR_WIDTH).astype(int)]
+        errors, predicted, sides = errors[rows], predicted[rows], sides[rows]
 
     def likelihood(width: Width) -> float:
         sizes = width.at(predicted)
