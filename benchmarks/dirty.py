@@ -1,6 +1,6 @@
 """Typing mistakes, intervals and the design fractile, on seeded tables from known laws.
 
-python benchmarks/dirty.py [KIND] [TABLES]
+python benchmarks/dirty.py [KIND [TABLES [mistakes|coverage|fractile ...]]]
 """
 
 import sys
@@ -99,4 +99,5 @@ def fractile(kind, tables):
 if __name__ == "__main__":
     kind, tables = (sys.argv[1:] or ["auto"])[0], int((sys.argv[2:] or [3])[0])
     for study in (mistakes, coverage, fractile):
-        study(kind, tables)
+        if study.__name__ in (sys.argv[3:] or [study.__name__]):
+            study(kind, tables)

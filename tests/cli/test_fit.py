@@ -39,4 +39,5 @@ def test_a_sum_of_logarithms_is_written_as_a_power_law():
     # 10^0.3 is 1.995, and 0.4343 ln(10) is 1.000.
     product = LOG.as_product(parse("0.3 + 0.4343*ln(a) - 1.5*log10(b) + 0.1*c"), 3)
     assert product == parse("2*a*b^-1.5*10^(0.1*c)")
+    assert LOG.as_product(parse("1.5*log10(b)")) == parse("b^1.5")
     assert LOG.as_product(parse("0.3 + 0.1*c")) is None

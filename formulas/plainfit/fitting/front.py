@@ -89,7 +89,7 @@ class Candidate:
     cost: float
     scatter: Floats | float = 0.0
     is_reference: bool = False  # listed however it fares, as a straight line is
-    is_plain: bool = True  # or else it may hold bells and smooth steps
+    is_plain: bool = True  # or else it may hold bells, smooth steps or powers in an exponent
 
     @cached_property
     def size(self) -> int:
@@ -119,10 +119,10 @@ class Front:
 
     @cached_property
     def default(self) -> Candidate:
-        """The shortest that no other clearly beats."""
+        """The shortest that no other clearly beats, and a plain one if there is one."""
         return next(
             one
-            for one in sorted(self.found, key=lambda one: (one.size, one.cost))
+            for one in sorted(self.found, key=lambda one: (not one.is_plain, one.size, one.cost))
             if not any(other.clearly_beats(one) for other in self.found)
         )
 

@@ -61,7 +61,10 @@ class Support:
             steps, checks = steps + own[0], checks + own[1]
         if dataset.target.is_outcome:
             return cls(inputs, probability_output(output), steps, checks)
-        return cls(inputs, output, steps, [*checks, _far_result(dataset)])
+        checks.append(_far_result(dataset))
+        if not dataset.target.proportional:
+            checks += _gaps(output, dataset.y)
+        return cls(inputs, output, steps, checks)
 
     def refuses(self, X: Floats, raw: Floats) -> Mask:
         symbols = (item.symbol for item in (*self.inputs, self.output))
@@ -89,7 +92,7 @@ def _rare_categories(item: Input, codes: Floats) -> Iterator[Check]:
         yield Check(when=call("or", *tests), message=literal(words), action="caution")
 
 
-def _gaps(item: Input, x: Floats) -> Iterator[Check]:
+def _gaps(item: Input | Output, x: Floats) -> Iterator[Check]:
     """A stretch without data that is wide for the span, the number of rows and the usual step."""
     values = np.unique(x)
     spacings = np.diff(values)

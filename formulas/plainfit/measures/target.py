@@ -82,7 +82,8 @@ class Target:
         if not powers or abs(constant) > _MOST_DECADES:
             return None
         factor = float(format_number(10**constant, digits))
-        return multiply(factor, *powers, *([self.unlinked(add(*rest))] if rest else []))
+        others = [self.unlinked(add(*rest))] if rest else []
+        return multiply(*[factor] * (factor != 1), *powers, *others)
 
     def scaled(self, values: Floats) -> Floats:
         """From the target's own unit to the scale; NaN where there is no such value."""

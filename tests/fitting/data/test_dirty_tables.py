@@ -155,6 +155,21 @@ def test_the_log_scale_is_chosen_for_proportional_errors_unless_forbidden():
     assert fit(data.assign(y=data.y + 20 + rng.normal(0, 5, 150))).provenance.target == "plain"
 
 
+def test_a_result_where_no_target_was_measured_is_not_ok():
+    model = fit(shared_path("cases/fitting/mars_spike.csv"), target="R", model="mars")
+    steep, level = model.assess([[215, 5.9], [100, 6.9]]).status
+    assert "R lies in a gap in the data, from 3.482 to 7.731" in steep
+    assert level == "OK"
+
+
+def test_few_rows_of_many_inputs_get_a_short_equation():
+    model = fit(shared_path("cases/fitting/unused-inputs.csv"), model="auto")
+    fresh = pd.read_csv(shared_path("cases/fitting/fresh.csv"))
+    assert [item.symbol for item in model.inputs if not item.unused] == ["depth", "N", "FC"]
+    X = np.column_stack([fresh.iloc[:, :4], np.zeros((len(fresh), 16))])
+    assert np.sqrt(np.nanmean((model.raw(X) - fresh.y) ** 2)) < 0.35 * fresh.y.std()
+
+
 def test_a_flag_is_typically_at_its_commoner_value_and_so_out_of_its_gap():
     data = table().assign(b=lambda d: (d.b > 4).astype(int))
     model = fit(data.assign(y=data.y + 30 * data.b))

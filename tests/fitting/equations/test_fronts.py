@@ -33,6 +33,12 @@ def test_the_default_is_the_shortest_that_is_not_clearly_beaten():
     assert picks == [rows[1], rows[2], rows[0], rows[1], rows[2]]
 
 
+def test_a_plain_equation_is_preferred_to_a_shorter_one_that_is_hardly_better():
+    plain = row("2*x0 + x1", 1)
+    assert Front([plain, row("x0^x1", 0.96, is_plain=False)]).chosen is plain
+    assert Front([plain, row("x0^x1", 0.8, is_plain=False)]).chosen is not plain
+
+
 def test_a_lead_that_comes_from_one_group_is_not_clear():
     long, uneven = row("2*x0 + x1", 0.98), np.array([0.3, -0.1, -0.1, -0.1])
     assert long.clearly_beats(row("2*x0", 1))

@@ -117,6 +117,8 @@ def _undominated(found: Sequence[Candidate]) -> list[Candidate]:
     kept, least = [], math.inf
     for one in sorted(found, key=lambda one: (one.size, one.cost)):
         if one.cost < least - 1e-6 or one.is_reference:
+            if kept and kept[-1].size == one.size and one.cost < least + 1e-6:
+                kept.pop()  # the search found the reference too
             kept.append(one)
             least = min(least, one.cost)
     return kept

@@ -68,7 +68,7 @@ def fit_validated(
     check_fittable(dataset, recipe.fewest_rows)
     split = make_folds(dataset, recipe.seed, folds or recipe.folds(dataset), recipe.fewest_in_fold)
     recipe.check(dataset)  # first, so that importing the kind is not timed
-    report(f"Fitting {recipe.kind}")
+    report("Fitting")
     start = time.process_time()
     fit = recipe.fit(dataset)
     seconds = time.process_time() - start

@@ -23,6 +23,7 @@ from plainfit.printing.excel.formula import cell_formula
 _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one that is listed
 # A longer search is made while the best equation's error is this far above the surrogate's.
 _WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.08
+_ROWS_AN_INPUT = 4  # with fewer, the surrogate finds shapes in inputs that are only noise
 _SUM = "total"
 
 
@@ -38,7 +39,8 @@ class Gathering:
         targets = self.targets
         plain = self._plain()
         found = plain.copy()
-        if self._falls_short(found, _WORTH_LENGTH):
+        rows, inputs = targets.rows.X.shape
+        if rows >= _ROWS_AN_INPUT * inputs and self._falls_short(found, _WORTH_LENGTH):
             trends = [
                 t or apparent_trend(targets.surrogate, c) for c, t in enumerate(targets.trends)
             ]
@@ -61,7 +63,7 @@ class Gathering:
         for own in plain_equations(self.targets, self.max_terms, is_logarithm=self.is_logarithm):
             if one := self._judged(own.steps, own.constants):
                 (turning if own.turns else steady).append(
-                    replace(one, is_reference=own.is_reference)
+                    replace(one, is_reference=own.is_reference, is_plain=own.reads_well)
                 )
         return steady + [one for one in turning if _earns_turns(one, steady)]
 

@@ -25,6 +25,7 @@ class Plain(NamedTuple):
     constants: int
     turns: bool = False
     is_reference: bool = False
+    reads_well: bool = True
 
 
 def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> Iterator[Plain]:
@@ -51,7 +52,13 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
         return fit if fit and search.allows(fit) and not _rests(fit, seen) else None
 
     for own in search.front(finish):
-        yield Plain(search.steps(own), len(own.triangle), search.turns(own))
+        reads_well = not is_logarithm or _has_plain_antilog(own)
+        yield Plain(search.steps(own), len(own.triangle), search.turns(own), reads_well=reads_well)
+
+
+def _has_plain_antilog(fit: Solved) -> bool:
+    """Whether ten to it is a product of powers and exponentials, with no power in an exponent."""
+    return all(len(term) == 1 and term[0].power == 1 for term in fit.terms if term)
 
 
 def _rests(fit: Solved, rows: Objective) -> bool:

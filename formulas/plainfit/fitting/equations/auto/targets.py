@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from plainfit.expression import symbols_in
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import result_of
 from plainfit.fitting.equations.auto.trends import monotone_surrogate
 from plainfit.fitting.equations.held_out import scatter_of
 from plainfit.fitting.equations.mars import MARS
-from plainfit.fitting.front import Candidate
+from plainfit.fitting.front import Candidate, written_out
 from plainfit.model import Step
 from plainfit.progress import report
 
@@ -20,6 +21,8 @@ _EXACT = 1e-14  # of the variance
 # What a constant must save, in log mean square times rows. Akaike's price is 2: a search pays
 # more for its freedom of choice, and a copy less because the surrogate has removed the noise.
 _ROW_PRICE, _COPY_PRICE = 3.0, 0.5
+# Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
+_INPUT_PRICE, _FEW_INPUTS = 4.0, 8
 
 
 def useful_columns(rows: Rows) -> list[int]:
@@ -73,6 +76,7 @@ class Targets:
             self.points = self._joined(self.rows.sample(SEARCH_ROWS, rng), 0.95)
             self.final_points, self.noise = self._joined(self.rows, 0.995), 0.0
         self.price = (_COPY_PRICE if self.is_copy else _ROW_PRICE) / len(self.rows.y)
+        self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
 
     def _joined(self, rows: Rows, share: float) -> Rows:
         weights = share * rows.weights / rows.weights.sum(), (1 - share) * self.synthetic.weights
@@ -84,7 +88,8 @@ class Targets:
         points, seen = self.final_points, self.surrogate.rows
         values = result_of(steps, points.X) + np.zeros(len(points.y))
         departure = np.average((values - points.y) ** 2, weights=points.weights)
-        cost = np.sqrt((self.noise + departure) * np.exp(self.price * constants))
+        price = self.price * constants + self._input_price * len(symbols_in(written_out(steps)))
+        cost = np.sqrt((self.noise + departure) * np.exp(price))
         fitted = values[: len(self.rows.y)]
         errors = self.surrogate.errors + self._answers
         errors -= fitted if self.is_copy else result_of(steps, seen.X)

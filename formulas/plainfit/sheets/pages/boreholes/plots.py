@@ -20,6 +20,7 @@ COLOURS = {
     NOT_KNOWN: "#404040",
 }
 _SLICES, _BLANK = 120, '""'
+_DEPTH, _INDEX = "\0", "\1"  # stand for each slice's own, so that its formulas are printed once
 _SETTLEMENT = "Cumulative settlement"
 _NUMBER = styles.decimals(2, styles.WORKING)
 
@@ -101,18 +102,18 @@ class _Plots:
         middles = [f"({address(r, y.first_column)}-{self.base}/{2 * _SLICES})" for r in slices]
         tops = table.area("top").local
         found = self.add("its row", ["0", *(f'COUNTIF({tops},"<="&{z})' for z in middles)])
-        pairs = (
-            self.slice(z, address(row, found.first_column))
-            for z, row in zip(middles, slices, strict=True)
+        places = [(z, address(r, found.first_column)) for z, r in zip(middles, slices, strict=True)]
+        soil, unknown = (
+            [text.replace(_DEPTH, z).replace(_INDEX, index) for z, index in places]
+            for text in self.slice(_DEPTH, _INDEX)
         )
-        soil, unknown = zip(*pairs, strict=True)
         soil_column = self.add("its soil", ['""', *soil]).first_column
         tests = {
             name: [f'{address(row, soil_column)}="{name}"' for row in slices]
             for name in table.layout.soils
         }
         series = []
-        for name, own in (tests | {NOT_KNOWN: list(unknown)}).items():
+        for name, own in (tests | {NOT_KNOWN: unknown}).items():
             sides = (
                 f"{address(row - 1, self.column)}*IF({test},-1,1)"
                 for row, test in zip(slices, own, strict=True)
