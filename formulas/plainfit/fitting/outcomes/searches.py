@@ -114,7 +114,7 @@ class LogisticGP(_LogOdds, MultiGeneGP):
 
 
 def _undominated(found: Sequence[Candidate]) -> list[Candidate]:
-    kept, least = [], math.inf
+    kept, least = list[Candidate](), math.inf
     for one in sorted(found, key=lambda one: (one.size, one.cost)):
         if one.cost < least - 1e-6 or one.is_reference:
             if kept and kept[-1].size == one.size and one.cost < least + 1e-6:

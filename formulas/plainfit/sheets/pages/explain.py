@@ -95,7 +95,7 @@ def held_values(inputs: Sequence[Input]) -> str:
         return f"{item.title} {words} {item.unit}".rstrip()
 
     return (
-        "A curve varies one input and holds the others at their means or commonest categories: "
+        "A curve varies one input and holds the others at their means or commonest values: "
         f"{', '.join(map(shown, inputs))}. Where inputs go together, parts of a curve lie far "
         "from any data. A fitted model's curve shows raw values, even where it would refuse."
     )
@@ -187,6 +187,7 @@ def curve_chart(
     drawn = np.concatenate([*responses.values(), *(bounds or {}).values()])
     # The responses decide: a lower bound near zero is no reason for a log scale.
     wide = axis_for("", np.concatenate([*responses.values()]), log=log).log
+    wide &= target.range != (0, 1)  # a probability
     logged = partial(axis_for, log=True)
     across, up = (logged if is_log else spanning for is_log in (has_log_scale(item), wide))
     return Chart(
