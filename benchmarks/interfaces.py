@@ -38,7 +38,7 @@ predict small.json large.csv
 predict forest.xlsx large.csv
 predict small.json small.csv -o predicted.xlsx
 formula small.json
-export small.json --into own.xlsx --name OTHER -o mine.xlsx
+export small.json --into own.xlsx --name OTHER -o mine.xlsx --overwrite
 export small.json -o again.xlsx
 export small.json -o again.bas
 export small.json -o again.py

@@ -23,6 +23,7 @@ _EXACT = 1e-14  # of the variance
 _ROW_PRICE, _COPY_PRICE = 3.0, 0.5
 # Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
 _INPUT_PRICE, _FEW_INPUTS = 4.0, 8
+_LUCK = 1.5  # a constant is spared what the best of any inputs would gain on pure noise
 
 
 def useful_columns(rows: Rows) -> list[int]:
@@ -77,6 +78,7 @@ class Targets:
             self.final_points, self.noise = self._joined(self.rows, 0.995), 0.0
         self.price = (_COPY_PRICE if self.is_copy else _ROW_PRICE) / len(self.rows.y)
         self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
+        self._luck = _LUCK * (1 + np.log(len(columns))) / len(rows.y)
 
     def _joined(self, rows: Rows, share: float) -> Rows:
         weights = share * rows.weights / rows.weights.sum(), (1 - share) * self.synthetic.weights
@@ -88,7 +90,8 @@ class Targets:
         points, seen = self.final_points, self.surrogate.rows
         values = result_of(steps, points.X) + np.zeros(len(points.y))
         departure = np.average((values - points.y) ** 2, weights=points.weights)
-        price = self.price * constants + self._input_price * len(symbols_in(written_out(steps)))
+        used = len(symbols_in(written_out(steps)))
+        price = self.price * constants + (self._input_price * used if used else -self._luck)
         cost = np.sqrt((self.noise + departure) * np.exp(price))
         fitted = values[: len(self.rows.y)]
         errors = self.surrogate.errors + self._answers
