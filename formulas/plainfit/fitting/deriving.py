@@ -13,9 +13,8 @@ from plainfit.fitting.data.selection import Trend, without_rows
 from plainfit.fitting.equation import measured_input
 from plainfit.fitting.equations.given.derived import Derived
 from plainfit.fitting.equations.given.form import coded
-from plainfit.fitting.support import symbols_read
 from plainfit.fitting.training import Fitted, Recipe, data_hash
-from plainfit.model import Input, Model, Step, steps_for
+from plainfit.model import Input, Model, Step, steps_for, symbols_read
 from plainfit.model.binder import Binder
 from plainfit.tables import CellProblem, Table
 

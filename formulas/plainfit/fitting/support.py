@@ -6,18 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from plainfit.expression import (
-    Floats,
-    Mask,
-    Node,
-    Symbol,
-    Text,
-    add,
-    call,
-    evaluate,
-    format_number,
-    symbols_in,
-)
+from plainfit.expression import Floats, Mask, Node, Symbol, Text, add, call, evaluate, format_number
 from plainfit.expression.names import distinct
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.equation import GAP_SHARE, measured_input, probability_output
@@ -71,10 +60,6 @@ class Support:
         values = dict(zip(symbols, (*X.T, raw), strict=True))
         values |= {step.name: evaluate(step.expression, values) for step in self.steps}
         return refused(ordered_checks(self.inputs, self.output, self.checks), values)
-
-
-def symbols_read(steps: Iterable[Step]) -> set[str]:
-    return {name for step in steps for name in symbols_in(step.expression)}
 
 
 def is_category(item: Input, code: int) -> Node:

@@ -35,10 +35,10 @@ from plainfit.fitting.equation import (
 )
 from plainfit.fitting.front import written_out
 from plainfit.fitting.kinds import DEFAULT_KIND, make_regressor
-from plainfit.fitting.support import Support, is_category, symbols_read
+from plainfit.fitting.support import Support, is_category
 from plainfit.measures import Target
 from plainfit.measures.scores import stored
-from plainfit.model import FrontPoint, Input, Model, Output, Step
+from plainfit.model import FrontPoint, Input, Model, Output, Step, symbols_read
 from plainfit.tables import CellProblem
 
 if TYPE_CHECKING:

@@ -13,4 +13,5 @@ from plainfit.model.parts import (
     Provenance,
     Step,
     steps_for,
+    symbols_read,
 )

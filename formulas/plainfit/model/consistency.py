@@ -7,7 +7,7 @@ from plainfit.expression import Call, Node, RowSum, Symbol, Text, children, symb
 from plainfit.expression.names import IDENTIFIER
 from plainfit.model.binder import Binder, category_key, encode, unusable
 from plainfit.model.checks import Check
-from plainfit.model.parts import Example, Input, Output, Quantity, Step
+from plainfit.model.parts import Example, Input, Output, Quantity, Step, symbols_read
 
 MAX_INPUTS = 250  # a LAMBDA takes 253 parameters
 MAX_STEPS = 5_000
@@ -42,7 +42,7 @@ def check_consistent(
     for example in examples:
         _check_defined(example.values, known, "An example")
         _check_example(example, inputs)
-    read = {name for step in steps for name in symbols_in(step.expression)}
+    read = symbols_read(steps)
     read |= {name for check in checks for name in check.symbols}
     for item in inputs:
         _require(not (item.unused and item.symbol in read), f"{item.symbol} is marked as unused.")

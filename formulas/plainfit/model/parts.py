@@ -159,6 +159,10 @@ class Provenance:
     uncertainty: str = ""  # how the standard errors were found, in words
 
 
+def symbols_read(steps: Iterable[Step]) -> set[str]:
+    return {name for step in steps for name in symbols_in(step.expression)}
+
+
 def steps_for(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:
     """The steps that `names` depend on, themselves included, in their order."""
     wanted, kept = set(names), []

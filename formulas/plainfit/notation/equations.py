@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from plainfit.errors import EquationError, OptionError, suggestion
 from plainfit.expression import Node, Symbol, substitute, symbols_in
 from plainfit.expression.names import IDENTIFIER, distinct, symbol_for
-from plainfit.model import Input, Model, Output, Provenance, Step, steps_for
+from plainfit.model import Input, Model, Output, Provenance, Step, steps_for, symbols_read
 from plainfit.notation.excel.values import Blank, one_of
 from plainfit.notation.lines import left_sides, parse_lines
 from plainfit.notation.paper import LogBase, plain_name
@@ -131,7 +131,7 @@ def _result_of(steps: Mapping[str, Step]) -> tuple[str, list[str]]:
     Where several are unused, it is the one that draws on most, or else the last.
     """
     ordered = list(steps.values())
-    read = {name for step in ordered for name in symbols_in(step.expression)}
+    read = symbols_read(ordered)
     unread = [name for name, step in steps.items() if step.name not in read][::-1]
     if len(unread) > 50:
         raise EquationError("The lines are not one equation: most are not used by any other.")

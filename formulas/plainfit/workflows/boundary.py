@@ -8,8 +8,7 @@ from plainfit.errors import OptionError
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.outcomes.boundary import boundary_model, numeric_input, with_boundary
 from plainfit.fitting.settings import check_setting
-from plainfit.fitting.support import symbols_read
-from plainfit.model import Input, Model
+from plainfit.model import Input, Model, symbols_read
 from plainfit.options import option
 from plainfit.printing.excel import check_function_name, function_name_for
 from plainfit.workflows.load import ModelSource, load

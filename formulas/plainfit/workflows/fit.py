@@ -14,11 +14,10 @@ from plainfit.fitting.data.outcomes import Positive
 from plainfit.fitting.data.screening import blocked_if_drifting, describe_suspects, screened
 from plainfit.fitting.equations.given.form import Bound
 from plainfit.fitting.kinds import DEFAULT_KIND, regressor_class
-from plainfit.fitting.support import symbols_read
 from plainfit.fitting.training import Recipe
 from plainfit.fitting.validation.held_out import Validated, fit_validated
 from plainfit.fitting.validation.intervals import LEVEL
-from plainfit.model import Model
+from plainfit.model import Model, symbols_read
 from plainfit.notation.paper import LogBase
 from plainfit.options import option
 from plainfit.printing.excel import check_function_name, function_name_for

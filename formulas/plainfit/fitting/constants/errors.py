@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from plainfit.expression import Floats, Integers, Mask
 from plainfit.fitting.constants.descent import column_sizes
 from plainfit.fitting.constants.fit import Solution
+from plainfit.fitting.data.rows import rows_by_group
 
 CONFIDENCE = 95
 # Slopes that cancel to this share are taken to cancel exactly: an error would have no right digit.
@@ -85,9 +86,8 @@ def _variance(residuals: Floats, trust: Floats, freedom: int) -> float:
 
 def _moves(basis: Floats, residuals: Floats, groups: Integers) -> Floats:
     """To first order, how the fit moves along `basis` as each group is left out (CR3)."""
-    order = np.argsort(groups, kind="stable")
     moves = []
-    for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+    for rows in rows_by_group(groups):
         own = basis[rows]
         rest, directions = np.linalg.eigh(np.eye(basis.shape[1]) - own.T @ own)
         # What one group alone settles has no other estimate to be set against.

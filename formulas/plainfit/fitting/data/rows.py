@@ -65,6 +65,11 @@ def blocks_of(X: Floats, y: Floats, groups: Any = None) -> Integers:
     return _numbered(np.column_stack([X, y])) if few else blocks
 
 
+def rows_by_group(groups: Integers) -> list[Integers]:
+    order = groups.argsort(kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+
 def averaged_replicates(rows: Rows) -> Rows:
     """With each specimen once, if many repeat: a search would take its readings for new evidence.
 

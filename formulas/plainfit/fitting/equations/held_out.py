@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from plainfit.expression import Floats, Integers
+from plainfit.fitting.data.rows import rows_by_group
 
 _RIDGE = 1e-3  # keeps the error finite where a group alone decides a constant
 _FEWEST_ROWS = 8  # with fewer, every term rests on one or two
@@ -18,9 +19,8 @@ def left_out(basis: Floats, residuals: Floats, groups: Integers | None) -> Float
     errors: Floats = residuals / np.maximum(1 - (basis**2).sum(axis=0), _RIDGE)
     if groups is None:
         return errors
-    order = groups.argsort(kind="stable")
     identity = (1 + _RIDGE) * np.eye(len(basis))
-    for own in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+    for own in rows_by_group(groups):
         if 1 < len(own) < len(groups):
             part = basis[:, own]
             shift = np.linalg.solve(identity - part @ part.T, part @ residuals[own])

@@ -25,7 +25,7 @@ from plainfit.expression import (
 from plainfit.expression.names import distinct
 from plainfit.fitting.equations.given.form import solved
 from plainfit.measures.target import log_odds_in
-from plainfit.model import Input, Model, Output, Provenance, Step, steps_for
+from plainfit.model import Input, Model, Output, Provenance, Step, steps_for, symbols_read
 from plainfit.model.binder import find_heading
 
 BOUNDARY = "boundary"
@@ -74,7 +74,7 @@ def boundary_model(model: Model, item: Input, name: str) -> Model:
             f"{model.name} is not a probability equation that can be solved for {item.title}."
         )
     steps = steps_for([*model.equation, *own], [own[-1].name])
-    read = {symbol for step in steps for symbol in symbols_in(step.expression)}
+    read = symbols_read(steps)
     advice = "The boundary lies beyond the data there."
     source = model.provenance
     return Model(

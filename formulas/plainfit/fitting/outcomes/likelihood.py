@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from plainfit.expression import Floats, Node, call, evaluate
 from plainfit.fitting.baselines.scaler import moments
-from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.data.rows import Rows, rows_by_group
 from plainfit.fitting.equation import Equation, column_symbol, columns_of, result_of
 from plainfit.fitting.finishing import finished, ranges_of
 from plainfit.fitting.front import Candidate, Front
@@ -114,8 +114,8 @@ def _pulls(basis: Floats, curvature: Floats, rows: Rows, p: Floats) -> Floats:
         reach = (basis.T * np.linalg.solve(curvature, basis.T)).sum(axis=0)
         reach *= np.minimum(rows.weights, 1)
         return np.asarray(reach * residuals / (1 - reach * variance))
-    pulls, order = np.empty(len(p)), rows.groups.argsort(kind="stable")
-    for own in np.split(order, np.flatnonzero(np.diff(rows.groups[order])) + 1):
+    pulls = np.empty(len(p))
+    for own in rows_by_group(rows.groups):
         part = basis[own].T * rows.weights[own]
         rest = curvature - (part * variance[own]) @ basis[own]
         pulls[own] = basis[own] @ np.linalg.solve(rest, part @ residuals[own])

@@ -6,8 +6,7 @@ from contourpy import contour_generator
 from plainfit.assessment.explanation.curves import typical_row
 from plainfit.expression import Floats, format_number
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.fitting.support import symbols_read
-from plainfit.model import Input, Model
+from plainfit.model import Input, Model, symbols_read
 from plainfit.options import option
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book

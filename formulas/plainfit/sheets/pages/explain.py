@@ -21,9 +21,9 @@ from plainfit.assessment.explanation.importance import (
     permutation_importance,
     scaled,
 )
-from plainfit.expression import Floats, format_number, symbols_in
+from plainfit.expression import Floats, format_number
 from plainfit.fitting.data.dataset import Dataset
-from plainfit.model import LOWER, UPPER, Input, Model, Output
+from plainfit.model import LOWER, UPPER, Input, Model, Output, symbols_read
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book, Sheet
 from plainfit.sheets.engine.charts import Axis, Chart, Series
@@ -67,7 +67,7 @@ def write_explanation(book: Book, model: Model, dataset: Dataset) -> None:
     key = f" Dashed lines: {' and '.join(dashed).lower()}." if dashed else ""
     row = sheet.paragraph(row, held_values(model.inputs) + key, SPAN, styles.NOTE)
     charts = [importance_chart(data, "Importance", model.inputs, importances)]
-    used = {symbol for step in model.equation for symbol in symbols_in(step.expression)}
+    used = symbols_read(model.equation)
     acting = [item for item in model.inputs if item.symbol in used]
     for item in leading(acting, [importances[PERMUTATION]], MOST_CURVES):
         charts.append(own_curve(data, model, item))

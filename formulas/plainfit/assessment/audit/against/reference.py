@@ -8,9 +8,9 @@ import numpy as np
 
 from plainfit.assessment.audit.domain import Domain, Values
 from plainfit.errors import OptionError, suggestion
-from plainfit.expression import Floats, evaluate, symbols_in
+from plainfit.expression import Floats, evaluate
 from plainfit.expression.names import symbol_for
-from plainfit.model import Input, Model, Step
+from plainfit.model import Input, Model, Step, symbols_read
 from plainfit.model.binder import encode
 from plainfit.options import option
 from plainfit.units.headings import loose_key, split_heading
@@ -67,7 +67,7 @@ def paired(
     subject: Model, names: Names, model: Model, title: str
 ) -> tuple[dict[str, str], list[str]]:
     """The source of each input, and a note. They match by name or, failing that, in order."""
-    used = {name for step in model.equation for name in symbols_in(step.expression)}
+    used = symbols_read(model.equation)
     found = {i.symbol: symbol_named([i.symbol, i.title], names) for i in model.inputs}
     required = [item for item in model.inputs if not item.optional]
     spare = [item.symbol for item in subject.inputs if item.symbol not in found.values()]
