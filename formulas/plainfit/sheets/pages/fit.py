@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,8 @@ def _remarks(dataset: Dataset) -> list[str]:
 
 
 def write_fit(book: Book, live: LiveModel, dataset: Dataset, held_out: Floats | None) -> None:
-    model, sheet = live.model, book.sheet("Fit", landscape=True)
+    # Upright, a yes/no target's calibration shares a page with the scores by group.
+    model, sheet = live.model, book.sheet("Fit", landscape=not dataset.target.is_outcome)
     shown = _shown_rows(model, dataset)
     about = "Training predictions are live. "
     if held_out is not None:
@@ -96,13 +98,13 @@ def _write_findings(sheet: Sheet, model: Model, dataset: Dataset) -> int:
             row = sheet.paragraph(row, str(problem), _PAGE_COLUMNS)
         row += 1
     if groups := summary.group_rows(model):
-        sheet.page_breaks += [row] * model.target.is_outcome  # the calibration fills the first page
         row = sheet.section(row, "Held-out scores by group, as first calculated")
         error = styles.suited_to(model.provenance.held_out_scores[model.target.error] or 0)
         last = styles.decimals(0 if model.target.is_outcome else 2, styles.NUMBER)
         looks = (styles.NAME, styles.NUMBER, error, last)
         columns = list(zip(summary.group_headings(model), looks, strict=True))
-        write_table(sheet, row, columns, groups)
+        in_order = itemgetter(1, 0, 2, 3)  # the second column is as wide as the groups' names
+        write_table(sheet, row, in_order(columns), map(in_order, groups))
         row += len(groups) + 2
     return row + 2
 
