@@ -56,11 +56,22 @@ def test_nist_certified_values(started):
         found = problem(text, *unknowns).fit(rows_of(x, y))
         errors = uncertainty(found, np.ones(len(y))).standard_errors
         # Lanczos1's residuals are 1e-13 of its values, so doubles hold only three of their digits.
-        share, order = 1e-2 if name == "Lanczos1" else 1e-5, list if started else sorted
-        assert found.loss == pytest.approx(wanted["rss"], rel=share, abs=0), name
-        for ours, key, within in ((found.values, "value", 1e-5), (errors, "standard_error", share)):
+        assert sum(found.residuals**2) == pytest.approx(wanted["rss"], rel=1e-6, abs=0), name
+        order = list if started else sorted
+        for ours, key in ((found.values, "value"), (errors, "standard_error")):
             theirs = order(c[key] for c in constants.values())
-            assert order(ours) == pytest.approx(theirs, rel=within, abs=0), name
+            assert order(ours) == pytest.approx(theirs, rel=1e-5, abs=0), name
+
+
+@pytest.mark.parametrize("text", ["a*x + b", "if(x > 9, ln(-x), max(a*x, -9) + b*sqrt(x)^2/x)"])
+def test_a_nearly_exact_fit_has_the_errors_of_its_typed_digits(text):
+    # By hand: the slips of 1e-14 add to nothing, with or without x, so they are the residuals.
+    x = np.array([0.1, 0.2, 0.3, 0.4])
+    y = np.array([1.30000000000001, 1.59999999999999, 1.89999999999999, 2.20000000000001])
+    found = problem(text, *"ab").fit(rows_of(x, y))
+    assert found.residuals == pytest.approx([1e-14, -1e-14, -1e-14, 1e-14], rel=1e-6, abs=0)
+    error = uncertainty(found, np.ones(4)).standard_errors[0]
+    assert error == pytest.approx(np.sqrt(4e-28 / 2 / 0.05), rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize(("across", "up"), [(1, 1), (1e6, 1e-7), (1e-5, 1e9)])

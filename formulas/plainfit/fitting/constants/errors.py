@@ -55,7 +55,8 @@ def uncertainty(
     problem, values = found.problem, found.values
     held = (values <= problem.low) | (values >= problem.high)
     predicted, slopes = problem.program.run(values[None], range(len(values)))
-    slopes, residuals = (part[0] for part in problem.loss.linearised(predicted, slopes))
+    slopes = problem.loss.linearised(predicted, slopes)[0][0]
+    residuals = found.residuals * np.sqrt(problem.loss.weights)
     idle = ~held & ~slopes.any(axis=1)
     slopes[held] = 0
     sizes = column_sizes(slopes)

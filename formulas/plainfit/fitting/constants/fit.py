@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +16,8 @@ from plainfit.fitting.data.rows import Rows
 from plainfit.model import Step
 
 _SEARCHED_ROWS = 300
+# Doubles hold under six digits of the residuals once the loss is within this factor of negligible.
+_NEARLY_EXACT, _PRECISE_ROWS = 1e9, 500
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,18 @@ class Solution:
     def predicted(self) -> Floats:
         with np.errstate(all="ignore"):
             return np.asarray(self.problem.program.run(self.values[None])[0][0])
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Measured less predicted."""
+        loss = self.problem.loss
+        plain = loss.measured - self.predicted
+        if self.loss > _NEARLY_EXACT * loss.negligible or len(plain) > _PRECISE_ROWS:
+            return plain
+        from plainfit.fitting.constants.precise import precise_residuals  # mpmath is slow to import
+
+        with np.errstate(all="ignore"):
+            return precise_residuals(self.problem, self.values, plain)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,7 @@ class Program:
     def __init__(
         self, steps: Sequence[Step], names: Sequence[str], points: Mapping[str, Floats]
     ) -> None:
+        self.steps, self.names, self.points = steps, names, points
         self.parts = [Part(CONSTANT, reads=frozenset([i])) for i in range(len(names))]
         self.rows = len(next(iter(points.values())))
         self._known, self._places = dict(points), {name: i for i, name in enumerate(names)}

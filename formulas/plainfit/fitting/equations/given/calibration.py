@@ -74,7 +74,7 @@ class Calibration:
 
     @property
     def rss(self) -> float:
-        return float(self.rows.weights @ (self.solution.predicted - self.rows.y) ** 2)
+        return float(self.rows.weights @ self.solution.residuals**2)
 
     @cached_property
     def values(self) -> list[float]:
