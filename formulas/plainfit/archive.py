@@ -21,8 +21,8 @@ _NEVER_READ = re.compile(
 
 
 @contextmanager
-def open_workbook(path: PathLike, *, formulas: bool = False) -> Iterator[Any]:
-    """An openpyxl workbook, read-only, whose cells give stored values or, if asked, formulas.
+def open_workbook(path: PathLike) -> Iterator[Any]:
+    """An openpyxl workbook, read-only, whose cells give stored values.
 
     A file that is too large, locked, of the old format or damaged raises TableError. Sheets are
     parsed as they are read, so damage that is met inside the block raises it as well.
@@ -39,11 +39,21 @@ def open_workbook(path: PathLike, *, formulas: bool = False) -> Iterator[Any]:
         with refusing_damage(file.name, ".xlsx"):
             with zipfile.ZipFile(stream) as archive:
                 _check_parts(file.name, archive)
-            book = openpyxl.load_workbook(
-                stream, read_only=True, data_only=not formulas, keep_links=False
-            )
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
             with closing(book):
                 yield book
+
+
+def has_sheet(path: PathLike, title: str) -> bool:
+    with open_workbook(path) as book:
+        return title in book.sheetnames
+
+
+def defined_names(book: Any) -> Iterator[tuple[str, str, str]]:
+    """Each name's sheet ("" for the whole workbook), its spelling and its formula."""
+    for title, scope in (("", book), *((sheet.title, sheet) for sheet in book.worksheets)):
+        for name, entry in scope.defined_names.items():
+            yield title, name, entry.attr_text or ""
 
 
 @contextmanager

@@ -161,3 +161,9 @@ def test_a_symbol_may_be_spelled_like_a_function_of_the_workbook(tmp_path):
     second = model_of({"cu": "3*Cc"}, [Input(symbol="Cc", range=(0, 9))], "CU")
     path = plainfit.export([first, second], tmp_path / "same.xlsx", rows=1)
     assert IronCalc(path).call("=CC(1)", "=CU(1)") == [2, 3]
+
+
+def test_no_function_that_openpyxl_knows_can_name_a_model():
+    from openpyxl.utils import FORMULAE
+
+    assert {name for name in FORMULAE if function_name_for(name) == name} == set()

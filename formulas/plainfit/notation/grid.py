@@ -12,18 +12,18 @@ from openpyxl.utils import column_index_from_string, get_column_letter, range_bo
 from openpyxl.worksheet.table import Table
 from openpyxl.xml.functions import fromstring
 
-from plainfit.archive import open_workbook
+from plainfit.archive import defined_names, open_workbook
 from plainfit.errors import EquationError, OptionError, suggestion
 from plainfit.files import PathLike
-from plainfit.tables.cells import filled_cells
+from plainfit.notation.excel.tokens import CORNER
+from plainfit.saved_cells import SavedCell, saved_cells
 from plainfit.units.spellings import NO_UNIT, is_unit
 
 DOWN, ACROSS = 0, 1  # the two axes; 1 - axis is the other
 _CELL = r"[A-Z]{1,3}[1-9][0-9]{0,6}"
 ADDRESS = re.compile(rf"{_CELL}(:{_CELL})?|[A-Z]{{1,3}}:[A-Z]{{1,3}}", re.IGNORECASE)
 _TABLE_PART = re.compile(r"\[@?((?:[^\[\]']|'.)*)\]")
-_CORNER_IN_NAME = re.compile(r'"[^"]*"|(?<=[!:])(\$?)([A-Z]{1,3})(\$?)([0-9]+)\b')
-_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^>]* hidden="(?:1|true)")[^>]* r="([0-9]+)"')
+_CORNER_IN_NAME = re.compile(rf'"[^"]*"|(?<=[!:]){CORNER.pattern}\b')
 _ROWS, _COLUMNS = 1_048_576, 16_384
 _LABEL_REACH = 4  # columns to the left of a cell
 
@@ -76,14 +76,10 @@ class Formula(NamedTuple):
     spills: str = ""  # the cells of an array formula over several, or of a data table
 
 
-def _content(cell: Any) -> Any:
-    if cell.data_type == "e":
-        return Formula(f"={cell.value}")
-    if cell.data_type != "f":
-        return cell.value
-    cells = getattr(cell.value, "ref", "")
-    spills = cells if len(set(cells.split(":"))) > 1 else ""
-    return Formula(str(getattr(cell.value, "text", cell.value)), spills)
+def _content(cell: SavedCell) -> Any:
+    if cell.formula:
+        return Formula(cell.formula, cell.fills if len(set(cell.fills.split(":"))) > 1 else "")
+    return Formula(f"={cell.value}") if cell.is_error else cell.value
 
 
 def _seen_from(formula: str, home: Place) -> str:
@@ -107,24 +103,24 @@ def _tables_of(book: Any, sheet: Any) -> Iterator[Any]:
             yield Table.from_tree(fromstring(archive.read(link.Target)))
 
 
-def _everywhere(book: Any) -> Iterator[tuple[Place, Any]]:
-    for sheet in book.worksheets:
-        yield from ((Place(sheet.title, *at), cell) for at, cell in filled_cells(sheet).items())
-
-
 class Grid:
-    """`cells` holds a Formula, a number, text, a truth or a date for each cell that is filled."""
+    """`cells` holds a Formula, a number, text, a truth or a date for each cell that is filled.
+
+    `stored` is what each showed when the file was saved.
+    """
 
     def __init__(self, path: PathLike) -> None:
         self.path, self.name = path, Path(path).name
-        with open_workbook(path, formulas=True) as book:
+        self.cells, self.stored = dict[Place, Any](), dict[Place, Any]()
+        self.hidden_rows: dict[str, set[int]] = {}
+        with open_workbook(path) as book:
             self.sheets = {sheet.title.lower(): sheet.title for sheet in book.worksheets}
-            self.cells = {place: _content(cell) for place, cell in _everywhere(book)}
-            self.names = {
-                (title, name.lower()): (name, entry.attr_text or "")
-                for title, scope in (("", book), *((s.title, s) for s in book.worksheets))
-                for name, entry in scope.defined_names.items()
-            }
+            for title in self.sheets.values():
+                cells, self.hidden_rows[title] = saved_cells(book, title)
+                for cell in cells:
+                    place = Place(title, cell.row, cell.column)
+                    self.cells[place], self.stored[place] = _content(cell), cell.value
+            self.names = {(on, n.lower()): (n, text) for on, n, text in defined_names(book)}
             self.tables = {
                 table.displayName.lower(): (sheet.title, table)
                 for sheet in book.worksheets
@@ -140,18 +136,6 @@ class Grid:
                 is_small = block.height * block.width < len(self.cells)
                 within = block.places if is_small else list(filter(block.holds, self.cells))
                 self.cells |= {at: Formula("", formula.spills) for at in within if at != first}
-
-    @cached_property
-    def hidden_rows(self) -> dict[str, set[int]]:
-        with open_workbook(self.path) as book:
-            parts = {s.title: book._archive.read(s._worksheet_path) for s in book.worksheets}
-        return {title: set(map(int, _HIDDEN_ROW.findall(xml))) for title, xml in parts.items()}
-
-    @cached_property
-    def stored(self) -> dict[Place, Any]:
-        """What each cell showed when the file was saved."""
-        with open_workbook(self.path) as book:
-            return {place: cell.value for place, cell in _everywhere(book)}
 
     @cached_property
     def _last_rows(self) -> dict[str, int]:

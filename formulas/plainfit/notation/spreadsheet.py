@@ -7,23 +7,13 @@ from typing import Protocol
 
 from plainfit.errors import EquationError
 from plainfit.expression.nodes import UNDEFINED, Node, Symbol, Text, negate, size
-from plainfit.expression.parse import NUMBER, Token, check_count, check_depth, tokens_of
+from plainfit.expression.parse import Token, check_count, check_depth, tokens_of
 from plainfit.notation.excel import lookups
 from plainfit.notation.excel.functions import FUNCTIONS
+from plainfit.notation.excel.tokens import FILE_PREFIX, TOKEN
 from plainfit.notation.excel.values import SIGNS, Blank, Cells, compare_as_typed, is_truth, numeric
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, TypedParser
 
-_COLUMN = r"\[(?:[^\[\]']|'.)*\]"  # of a table; ' escapes the character after it
-TOKEN = re.compile(
-    rf"""(?P<number>{NUMBER})
-    |(?P<table>[^\W\d][\w.]{{0,255}}(?:{_COLUMN}|\[@?(?:{_COLUMN}[,:\ ]*){{1,5}}\])
-        |(?<=[0-9],)\[[^\[\]]+\](?=\)))  # as in a totals row, SUBTOTAL(109,[s])
-    |(?P<name>(?:'(?:[^']|''){{1,62}}'!|[\w.]{{1,31}}!)?[\w$\\][\w$.]*(?::[\w$]+)?)
-    |(?P<text>"(?:[^"]|"")*")
-    |(?P<sign><=|>=|<>|\#[A-Z/0]+[!?]?|\S)""",
-    re.VERBOSE,
-)
-FILE_PREFIX = re.compile(r"_xl(?:fn|pm|op|ws)\.", re.IGNORECASE)
 # plainfit's own functions map an inner LAMBDA, which takes one case, over their arguments.
 _SPILLING = re.compile(r"[^(]*\([^(]*LET\(_xlpm\.shapes\w*,_xlfn\.HSTACK\(.*?(?=_xlfn\.LAMBDA\()")
 _SUBTOTALS = {1: "AVERAGE", 2: "COUNT", 3: "COUNTA", 4: "MAX", 5: "MIN", 6: "PRODUCT", 9: "SUM"}

@@ -49,12 +49,11 @@ def _bytes_a_row(model: Model) -> int:
 
 
 def _holds_fit(path: Path | None) -> bool:
-    from plainfit.archive import open_workbook
+    from plainfit.archive import has_sheet
 
     if not (path and path.suffix.lower() == ".xlsx" and path.is_file() and path.stat().st_size):
         return False
-    with open_workbook(path) as book:
-        return "Fit" in book.sheetnames
+    return has_sheet(path, "Fit")
 
 
 def check_export(

@@ -27,11 +27,10 @@ def is_users_workbook(source: str) -> bool:
     """Whether `source` is a workbook that plainfit did not write."""
     if Path(source).suffix.lower() not in _WORKBOOKS or not Path(source).is_file():
         return False
-    from plainfit.archive import open_workbook
+    from plainfit.archive import has_sheet
     from plainfit.sheets.engine.embedded import RECORDS_SHEET
 
-    with open_workbook(source) as book:
-        return RECORDS_SHEET not in book.sheetnames
+    return not has_sheet(source, RECORDS_SHEET)
 
 
 def load(source: ModelSource) -> Model:

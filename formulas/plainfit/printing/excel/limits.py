@@ -1,6 +1,8 @@
 """Excel's limits and naming rules. IronCalc and LibreOffice are more lenient, so we check."""
 
 import re
+from functools import cache
+from pathlib import Path
 
 from plainfit.errors import ExportError
 from plainfit.expression.names import IDENTIFIER, looks_like_reference, symbol_for
@@ -14,25 +16,6 @@ MAX_LITERAL = 255
 MAX_COMMENT = 255
 
 LITERAL = re.compile(r'"(?:[^"]|"")*"')
-# What openpyxl's list of Excel 2007 functions lacks: later ones, and the macro-sheet functions.
-_OTHER_FUNCTIONS = """
-    ACOT ACOTH AGGREGATE ARABIC ARRAYTOTEXT BASE BITAND BITLSHIFT BITOR BITRSHIFT BITXOR BYCOL
-    BYROW CHOOSECOLS CHOOSEROWS COMBINA CONCAT COT COTH CSC CSCH DATEDIF DAYS DECIMAL DROP
-    ENCODEURL EXPAND FILTER FILTERXML FORMULATEXT GAMMA GAUSS GROUPBY HSTACK IFNA IFS IMAGE
-    ISFORMULA ISOMITTED ISOWEEKNUM LAMBDA LET MAKEARRAY MAP MAXIFS MINIFS MUNIT NUMBERVALUE
-    PDURATION PERCENTOF PERMUTATIONA PHI PIVOTBY PY RANDARRAY REDUCE REGEXEXTRACT REGEXREPLACE
-    REGEXTEST RRI SCAN SEC SECH SEQUENCE SHEET SHEETS SINGLE SORT SORTBY STOCKHISTORY SWITCH TAKE
-    TEXTAFTER TEXTBEFORE TEXTJOIN TEXTSPLIT TOCOL TOROW TRANSLATE TRIMRANGE UNICHAR UNICODE UNIQUE
-    VALUETOTEXT VSTACK WEBSERVICE WRAPCOLS WRAPROWS XLOOKUP XMATCH XOR ABSREF ACTIVATE ALERT
-    ALIGNMENT ARGUMENT AXES BEEP BORDER BREAK CALCULATION CALL CALLER CLEAR CLOSE COMBINATION
-    CONSOLIDATE COPY CUT DEMOTE DEREF DIRECTORY DISPLAY DOCUMENTS DUPLICATE ECHO ELSE ERROR
-    EVALUATE EXEC EXECUTE EXTRACT FCLOSE FILES FONT FOPEN FOR FORMULA FPOS FREAD FSIZE FULL FWRITE
-    GOTO GRIDLINES GROUP HALT HELP HIDE INITIATE INPUT INSERT JUSTIFY LEGEND LINKS MESSAGE MOVE
-    NAMES NEW NEXT NOTE OPEN OUTLINE OVERLAY PARSE PASTE PATTERNS PAUSE PLACEMENT POKE PRECISION
-    PREFERRED PRINT PROMOTE QUIT REFTEXT REGISTER RELREF REQUEST RESTART RESULT RESUME RETURN RUN
-    SAVE SCALE SELECT SELECTION SERIES SIZE SPELLING SPLIT STEP SUBTOTAL TABLE TERMINATE TEXTREF
-    UNDO UNGROUP UNHIDE UNREGISTER VOLATILE WAIT WHILE WINDOWS WORKGROUP WORKSPACE ZOOM
-"""
 
 
 def utf16_length(text: str) -> int:
@@ -44,8 +27,8 @@ def check_formula(formula: str, place: str) -> None:
     if len(formula) < 2 * MAX_LEVELS:
         return
     problem = ""
-    literals = LITERAL.findall(formula)
     bare = LITERAL.sub("", formula)
+    literals = (text for text in LITERAL.findall(formula) if 2 * len(text) > MAX_LITERAL)
     if utf16_length(formula) > MAX_CHARACTERS:
         problem = f"{MAX_CHARACTERS:,} characters"
     elif any(utf16_length(text[1:-1].replace('""', '"')) > MAX_LITERAL for text in literals):
@@ -72,16 +55,16 @@ def _nesting_problem(formula: str) -> str:
     return ""
 
 
-def _is_built_in(name: str) -> bool:
-    from openpyxl.utils import FORMULAE
-
-    return name.upper() in FORMULAE or name.upper() in _OTHER_FUNCTIONS.split()
+@cache
+def _built_in() -> frozenset[str]:
+    """Excel's own functions, with those of macro sheets."""
+    return frozenset(Path(__file__).with_name("function_names.txt").read_text("ascii").split())
 
 
 def function_name_for(text: str) -> str:
     """A valid function name from any text, such as the target's heading."""
     name = symbol_for(text).upper().rstrip("_")
-    is_taken = _is_built_in(name) or looks_like_reference(name) or len(name) == 1
+    is_taken = name in _built_in() or looks_like_reference(name) or len(name) == 1
     return f"{name}_FIT" if is_taken else name
 
 
@@ -92,7 +75,7 @@ def check_function_name(name: str) -> None:
         reason = "it looks like a cell"
     elif len(name) == 1:
         reason = "in other languages, Excel takes one letter for a row or a column"
-    elif _is_built_in(name):
+    elif name.upper() in _built_in():
         reason = "Excel has a function of that name"
     else:
         return

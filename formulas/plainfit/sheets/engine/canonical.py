@@ -11,11 +11,11 @@ from heapq import merge
 from itertools import groupby, product, takewhile
 from typing import NamedTuple
 
-from openpyxl.utils import column_index_from_string
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from plainfit.expression import format_number
 from plainfit.expression.parse import NUMBER
-from plainfit.notation.spreadsheet import FILE_PREFIX, TOKEN
+from plainfit.notation.excel.tokens import FILE_PREFIX, TOKEN, is_operand
 
 _REFERENCE = re.compile(r"(?:(.+)!)?(\$?[A-Z]{1,3})(\$?[0-9]+)(?::(\$?[A-Z]{1,3})(\$?[0-9]+))?")
 _SAME_CELL_TWICE = re.compile(r"(?<![\w$])(\$?[A-Z]+\$?[0-9]+):\1(?![0-9])")
@@ -32,10 +32,8 @@ Place = tuple[int, int]
 
 
 def _references(text: str) -> Iterator[re.Match[str]]:
-    for token in TOKEN.finditer(text):
-        is_name = token.lastgroup == "name" and not text.startswith("(", token.end())
-        if is_name and (found := _REFERENCE.fullmatch(text, *token.span())):
-            yield found
+    operands = filter(is_operand, TOKEN.finditer(text))
+    return filter(None, (_REFERENCE.fullmatch(text, *token.span()) for token in operands))
 
 
 class FilledDown:
@@ -60,10 +58,10 @@ def areas_read(text: str, rows: int) -> Iterator[tuple[str, int, int, int, int]]
     """Sheet ("" for its own), top, left, bottom and right, from 0, if filled down so many rows."""
     for found in _references(text):
         sheet, left, top, right, bottom = found.groups("")
-        right, bottom = right or left, bottom or top
-        first, last = (column_index_from_string(c.lstrip("$")) - 1 for c in (left, right))
-        reach = int(bottom.lstrip("$")) - 1 + (0 if bottom.startswith("$") else rows - 1)
-        yield sheet.strip("'").replace("''", "'"), int(top.lstrip("$")) - 1, first, reach, last
+        first_row, first_column = xl_cell_to_rowcol(left + top)
+        last_row, last_column = xl_cell_to_rowcol(right + bottom or left + top)
+        last_row += 0 if (bottom or top).startswith("$") else rows - 1
+        yield sheet.strip("'").replace("''", "'"), first_row, first_column, last_row, last_column
 
 
 def _meaning(token: str) -> str | float:

@@ -19,6 +19,7 @@ from plainfit.version import __version__
 
 _A4 = 9
 _MAX_ROW_HEIGHT = 409
+_MOST_CELLS_IN_MEMORY = 20_000  # on any one sheet
 _POINTS_A_CHARACTER, _LEAST_SHRINKING = 5.5, 0.8
 _MAX_LIST = 255  # characters in a drop-down list
 
@@ -95,7 +96,9 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
 
 class _Workbook(Workbook):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, book: Book) -> None:
-        super().__init__(file)  # not in memory, where a large site's XML takes a gigabyte
+        # In memory is quicker, but there a large site's XML takes a gigabyte.
+        is_small = all(not s.block and len(s.cells) < _MOST_CELLS_IN_MEMORY for s in book.sheets)
+        super().__init__(file, {"in_memory": is_small})
         self.book = book
         self.known_formats: dict[object, Any] = {}
 

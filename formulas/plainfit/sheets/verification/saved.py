@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from openpyxl.utils.datetime import to_excel
 
-from plainfit.archive import open_workbook
+from plainfit.archive import defined_names, open_workbook
 from plainfit.errors import ModelError
 from plainfit.files import PathLike
 from plainfit.model import Model
 from plainfit.model.file import from_json
+from plainfit.saved_cells import SavedCell, saved_cells
 from plainfit.sheets.engine.book import Formula, Value
 from plainfit.sheets.engine.canonical import Place, areas_read, checksum
 from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record
@@ -25,7 +25,6 @@ from plainfit.sheets.verification.changes import (
     areas_by_sheet,
     changed_names,
 )
-from plainfit.tables.cells import filled_cells
 
 _TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # as LibreOffice saves the plain values
 _CALCULATING_SHEETS = re.compile(r"(Audit|Calculate|Constants)( |$)")
@@ -40,15 +39,10 @@ def _plain(value: Any) -> Value:
     return float(to_excel(value))  # a number that was formatted as a date
 
 
-def _content(cell: Any) -> Content:
-    if cell.data_type != "f":
+def _content(cell: SavedCell) -> Content:
+    if not cell.formula:
         return _plain(cell.value)
-    text = str(getattr(cell.value, "text", cell.value))
-    return _TRUTHS[text] if text in _TRUTHS else Formula(text.removeprefix("="))
-
-
-def _cells(book: Any, name: str) -> dict[Place, Any]:
-    return {(row - 1, column - 1): cell for (row, column), cell in filled_cells(book[name]).items()}
+    return _TRUTHS.get(cell.formula, Formula(cell.formula.removeprefix("=")))
 
 
 class SavedBook:
@@ -58,18 +52,12 @@ class SavedBook:
         if not (record := read_record(rows, MANIFEST)):
             raise ModelError(f"{path} has lost the record of its cells, so it cannot be verified.")
         self.path, self.manifest = path, read_manifest(record)
-        with open_workbook(path, formulas=True) as book:
-            self.contents = {
-                name: {place: _content(cell) for place, cell in _cells(book, name).items()}
-                for name in self.manifest.sheets
-                if name in book.sheetnames
-            }
-            scopes = {"": book, **{sheet.title: sheet for sheet in book.worksheets}}
-            self.names = {
-                (title, name.upper()): defined.attr_text or ""
-                for title, scope in scopes.items()
-                for name, defined in scope.defined_names.items()
-            }
+        self.contents: dict[str, dict[Place, Content]] = {}
+        self.stored: dict[str, dict[Place, Value]] = {}  # the formulas' results in the file
+        with open_workbook(path) as book:
+            for name in filter(book.sheetnames.__contains__, self.manifest.sheets):
+                self._read(name, saved_cells(book, name)[0])
+            self.names = {(on, name.upper()): text for on, name, text in defined_names(book)}
             self.added = [n for n in book.sheetnames if n not in (*self.contents, RECORDS_SHEET)]
             self.is_manual = getattr(book.calculation, "calcMode", "") == "manual"
             self.is_rounded = getattr(book.calculation, "fullPrecision", None) is False
@@ -78,6 +66,11 @@ class SavedBook:
         self.models: list[Model] = from_json(embedded) if embedded and self.has_its_models else []
         self.sheets: dict[str, SheetComparison] = {}
         self.changes = list(self._compare())
+
+    def _read(self, name: str, cells: Sequence[SavedCell]) -> None:
+        self.contents[name] = {(c.row - 1, c.column - 1): _content(c) for c in cells}
+        results = (cell for cell in cells if cell.formula and cell.value is not None)
+        self.stored[name] = {(c.row - 1, c.column - 1): _plain(c.value) for c in results}
 
     def _compare(self) -> Iterator[Change]:
         if not self.has_its_models:
@@ -90,17 +83,6 @@ class SavedBook:
                 yield from self.sheets[name].run(self.models, read[name])
             else:
                 yield Change(f"Sheet {name}", "a sheet of this name", "none")
-
-    @cached_property
-    def stored(self) -> dict[str, dict[Place, Value]]:
-        """The results that the file holds, by sheet."""
-        with open_workbook(self.path) as book:
-            return {
-                name: {place: _plain(cell.value) for place, cell in _cells(book, name).items()}
-                if self.manifest.sheets[name].formulas
-                else {}
-                for name in self.contents
-            }
 
     def unchanged(self) -> Iterator[tuple[str, Place]]:
         """The cells that hold what plainfit put there, or that it left for the user to fill."""

@@ -9,13 +9,12 @@ from openpyxl.utils import column_index_from_string
 
 from plainfit.assessment.audit.findings import Kind
 from plainfit.errors import PlainfitError
+from plainfit.notation.excel.tokens import CORNER, FILE_PREFIX, TOKEN, is_operand
 from plainfit.notation.grid import ADDRESS, DOWN, Block, Formula, Grid, Place
-from plainfit.notation.spreadsheet import FILE_PREFIX, TOKEN
 
 TYPED = "typed"  # the pattern of a plain number
 TOTALS = frozenset({"SUM", "SUMPRODUCT", "SUBTOTAL", "AVERAGE", "MAX", "MIN", "COUNT", "SUMIF"})
 LOOKUPS = frozenset({"VLOOKUP", "HLOOKUP", "XLOOKUP", "LOOKUP", "MATCH", "INDEX"})
-_CORNER = re.compile(r"(\$?)([A-Z]{1,3})(\$?)([0-9]+)")
 _LONGEST_SHOWN = 90
 
 
@@ -62,7 +61,7 @@ def _relative(token: str, place: Place) -> str:
 
     sheet, mark, address = token.upper().rpartition("!")
     is_cell = ADDRESS.fullmatch(address.replace("$", ""))
-    return sheet + mark + (_CORNER.sub(corner, address) if is_cell else address)
+    return sheet + mark + (CORNER.sub(corner, address) if is_cell else address)
 
 
 class Formulas:
@@ -90,8 +89,8 @@ class Formulas:
         inside: list[tuple[Use, int]] = []  # with where its current argument starts
         name = ""
         for token in TOKEN.finditer(formula):
-            text, is_called = token[0], formula.startswith("(", token.end())
-            if token.lastgroup in ("name", "table") and not is_called:
+            text = token[0]
+            if is_operand(token):
                 if block := self.block(text, place):
                     around = next((use.function for use, _ in inside[::-1] if use.function), "")
                     self.references[place].append(Reference(text, block, around))
