@@ -1,5 +1,6 @@
 """The ribbon's jobs. Each writes only new files, new sheets and new names."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import chain, count
 from pathlib import Path
@@ -32,10 +33,7 @@ def fit(host: Host) -> None:
         "Cc = a*(e0 - b), or a catalogue name to recalibrate."
     )
     choices |= kind_or_equation(host.ask(question, DEFAULT_KIND))
-    path = _new_file(host, f"{symbol_for(choices['target'])} fit")
-    notices: list[str] = []
-    fit_table(table, output=path, on_notice=notices.append, **choices)
-    _show(host, path, notices)
+    _open_result(host, "fit", fit_table, table, choices)
 
 
 def compare(host: Host) -> None:
@@ -44,10 +42,7 @@ def compare(host: Host) -> None:
 
     table, choices = _table_and_columns(host)
     models = host.ask("Which kinds or catalogue equations?", ", ".join(DEFAULT_MODELS))
-    path = _new_file(host, f"{symbol_for(choices['target'])} comparison")
-    notices: list[str] = []
-    compare_models(table, models=models, output=path, on_notice=notices.append, **choices)
-    _show(host, path, notices)
+    _open_result(host, "comparison", compare_models, table, choices | {"models": models})
 
 
 def audit(host: Host) -> None:
@@ -57,7 +52,7 @@ def audit(host: Host) -> None:
 
 def add_functions(host: Host) -> None:
     model = _chosen_model(host)
-    check_size(model, model.provenance.size_setting)
+    check_size(model)
     sheets, columns = constants_sheets(model, host.sheet_names())
     # Each comes after the names that it calls, or Excel might take those for the add-in's VBA.
     names = [*columns, *named_functions(model, stored=False, neighbours=host.names())]
@@ -78,7 +73,11 @@ def add_functions(host: Host) -> None:
     host.tell(f"Type ={model.signature} in any cell. It needs Excel 365 or 2024, and no add-in.")
 
 
-def _show(host: Host, path: Path, notices: list[str]) -> None:
+def _open_result(
+    host: Host, noun: str, job: Callable[..., object], table: Any, choices: dict[str, Any]
+) -> None:
+    path, notices = _new_file(host, f"{symbol_for(choices['target'])} {noun}"), list[str]()
+    job(table, output=path, on_notice=notices.append, **choices)
     host.open(path)
     if notices:
         host.tell("\n".join(notices))

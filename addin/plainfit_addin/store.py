@@ -6,7 +6,6 @@ import re
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -70,7 +69,7 @@ def _fit(rows: list[list[Any]], **choices: Any) -> Model:
     model = fit(rows, on_notice=notices.append, **choices)
     notices += model.provenance.weaknesses
     notes = tuple(line.strip() for notice in notices for line in notice.splitlines())
-    return replace(model, provenance=replace(model.provenance, notes=notes))
+    return model.with_provenance(notes=notes)
 
 
 def find_model(name: object, folder: str | None = None) -> Model:

@@ -1,6 +1,5 @@
 """The TOML shorthands `use` and `passes`, written out as the model file's plain keys."""
 
-import json
 import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from plainfit.expression.names import IDENTIFIER
 from plainfit.model import Check, Model, Step, steps_for
 from plainfit.model.checks import literal
 from plainfit.model.consistency import MAX_STEPS
-from plainfit.model.file import to_json
+from plainfit.model.file import model_to_dict
 
 Keys = dict[str, Any]
 Loader = Callable[[str], Model]
@@ -47,18 +46,13 @@ def _check_keys(item: Keys, types: Mapping[str, type]) -> None:
             raise ModelError(f"A step's {key} cannot be {str(value)[:60]}.")
 
 
-def _keys_of(model: Model) -> Keys:
-    keys: Keys = json.loads(to_json([model]))["models"][0]
-    return keys
-
-
 def _inputs(item: Keys, load: Loader) -> list[Keys]:
     """With `use`: that entry's inputs, or the one called `symbol`. Other keys replace theirs."""
     if "use" not in item:
         return [item]
     used = load(str(item["use"]))
     changes = {key: value for key, value in item.items() if key != "use"}
-    theirs = _keys_of(used)["inputs"]
+    theirs = model_to_dict(used)["inputs"]
     found = [keys | changes for keys in theirs if item.get("symbol") in (None, keys["symbol"])]
     if not found:
         raise ModelError(f"{used.signature} has no input called {item['symbol']}.")
@@ -132,7 +126,7 @@ class _Folded:
             expression = _renamed(step.expression, names, self.inputs)
             self.append(Step(names[step.name], expression, step.meaning, step.unit))
         if used.tables:
-            self.tables |= {table["name"]: table for table in _keys_of(used)["tables"]}
+            self.tables |= {table["name"]: table for table in model_to_dict(used)["tables"]}
         self.borrow_checks(used, names, item.get("checks", "all"))
 
     def append(self, step: Step) -> None:
@@ -166,7 +160,7 @@ class _Folded:
             raise ModelError(f"A step's checks must be all, domain or none, not {which[:60]}.")
         same = {
             keys["symbol"]
-            for keys in _keys_of(used)["inputs"]
+            for keys in model_to_dict(used)["inputs"]
             if self.inputs.get(names.get(keys["symbol"], "")) == keys
         }
         for check in (c for c in used.all_checks if which in ("all", c.about)):

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any
 
 import typer
 
@@ -13,7 +13,6 @@ from plainfit.cli.console import notice, print_json, print_table, progress
 from plainfit.cli.reading import Overwrite, option, reads_table
 from plainfit.errors import OptionError
 from plainfit.model.parts import Range
-from plainfit.notation.paper import LogBase
 from plainfit.printing.summary import step_text
 from plainfit.tables import ReadOptions
 from plainfit.workflows.audit import audit, slips
@@ -88,41 +87,24 @@ def command(
 
     Given your own workbook alone, find the usual slips in its formulas.
     """
-    asked = (
-        equation,
-        cell,
-        ranges,
-        against,
-        increasing,
-        decreasing,
-        output_range,
-        data,
-        output,
-        save,
-    )
-    if model and not any(asked) and is_users_workbook(model):
+    asked: dict[str, Any] = {
+        "equation": "\n".join(equation) if equation else None,
+        "cell": cell,
+        "ranges": _ranges(ranges or []),
+        "against": "\n".join(against) if against else None,
+        "increasing": increasing or (),
+        "decreasing": decreasing or (),
+        "output_range": None if output_range is None else _ends(output_range, "--output-range"),
+        "data": data,
+        "output": output,
+        "save": save,
+    }
+    if model and not any(asked.values()) and is_users_workbook(model):
         _report_slips(model, as_json=as_json, strict=strict)
         return
+    asked |= {"log": log, "name": name, "target": target, "seed": seed}
     with progress():
-        result = audit(
-            model,
-            equation="\n".join(equation) if equation else None,
-            cell=cell,
-            ranges=_ranges(ranges or []),
-            against="\n".join(against) if against else None,
-            increasing=increasing or (),
-            decreasing=decreasing or (),
-            output_range=None if output_range is None else _ends(output_range, "--output-range"),
-            log=cast(LogBase | None, log),
-            name=name,
-            data=data,
-            target=target,
-            options=options,
-            seed=seed,
-            output=output,
-            overwrite=overwrite,
-            save=save,
-        )
+        result = audit(model, **asked, options=options, overwrite=overwrite)
     if as_json:
         print_json(result.as_dict())
     else:

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from plainfit.cli.console import notice
+from plainfit.cli.evaluate import ModelName
 from plainfit.printing.excel.pasting import default_cells
 from plainfit.workflows.formula import formula
 from plainfit.workflows.load import load
 
 
 def command(
-    model: Annotated[str, typer.Argument(help="A catalogue name, a .json or a plainfit workbook.")],
+    model: ModelName,
     cells: Annotated[
         list[str] | None,
         typer.Argument(

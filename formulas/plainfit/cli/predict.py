@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from plainfit.cli.console import notice, progress
+from plainfit.cli.evaluate import ModelName
 from plainfit.cli.reading import Overwrite, reads_table
 from plainfit.model import REFUSED
 from plainfit.tables import ReadOptions
@@ -15,7 +16,7 @@ from plainfit.workflows.predict import predict
 
 @reads_table
 def command(
-    model: Annotated[str, typer.Argument(help="A catalogue name, a .json or a plainfit workbook.")],
+    model: ModelName,
     data: Annotated[
         Path, typer.Argument(help="A CSV or .xlsx table with a column for each input.")
     ],

@@ -19,6 +19,8 @@ from plainfit.expression.nodes import (
     hinge,
     multiply,
     negate,
+    parts_of,
+    rewritten,
     size,
     substitute,
     symbols_in,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plainfit.expression.nodes import Floats, Integers
+from plainfit.expression.nodes import Call, Column, Floats, Integers, Node, parts_of
 
 NO_LIMIT = 1e300
 _DEEPEST = 200
@@ -24,6 +24,25 @@ class Trees:
     children: Integers  # of a node n: 2n at or below the limit, and 2n + 1 above it
     roots: Integers
     first_leaves: Integers
+
+
+def box_tests(body: Node) -> tuple[list[Node], tuple[str, ...], Node]:
+    """What is compared, its columns of limits and the last factor, in (x>[a])*(x<=[b])*...*y.
+
+    Anything of another form has no limits.
+    """
+    compared, ends = list[Node](), list[str]()
+    *tests, quantity = body.args if isinstance(body, Call) and body.op == "mul" else (body,)
+    for start in range(0, len(tests), 2):
+        match tests[start : start + 2]:
+            case [Call("gt", (x, Column(low))), Call("le", (same, Column(high)))] if (
+                x == same and not parts_of(x, Column)
+            ):
+                compared.append(x)
+                ends += low, high
+            case _:
+                return [], (), quantity
+    return compared, tuple(ends), quantity
 
 
 def rebuild_trees(low: Floats, high: Floats) -> Trees | None:

@@ -111,7 +111,7 @@ class LatexPrinter(TextPrinter):
                 if (width := width + len(to_text(term))) > _WIDEST_LINE:
                     lines.append(r"&\quad")
                     width = len(to_text(term))
-                lines[-1] += self.sum((Number(0), term)).text.removeprefix("0")
+                lines[-1] += self.added(term)
         if len(lines) == 1:
             return lines[0].replace("&=", "=", 1)
         return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"

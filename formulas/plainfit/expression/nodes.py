@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,6 +122,14 @@ class ConstantTable:
     def column(self, name: str) -> Floats:
         return self.values[:, self.columns.index(name)]
 
+    def stacked(self, names: Sequence[str]) -> Floats:
+        """These columns, each as a row."""
+        return np.array([self.column(name) for name in names])
+
+    def records(self) -> Iterator[dict[str, float]]:
+        """Each row's numbers, by column."""
+        return (dict(zip(self.columns, row, strict=True)) for row in self.values.tolist())
+
     def __eq__(self, other: object) -> bool:
         return self is other or (
             isinstance(other, ConstantTable)
@@ -147,6 +156,7 @@ class RowSum(Node):
     body: Node
 
 
+Kind = TypeVar("Kind", bound=Node)
 UNDEFINED = Call("div", (Number(0), Number(0)))  # as a model writes #N/A
 
 
@@ -217,6 +227,16 @@ def walk(node: Node) -> Iterator[Node]:
         pending.extend(reversed(children(current)))
 
 
+def parts_of(node: Node, kind: type[Kind]) -> list[Kind]:
+    """Those nodes of the tree that are of this type, in the order of `walk`."""
+    return [part for part in walk(node) if isinstance(part, kind)]
+
+
+def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    """`node` with what `change` gives for any part in that part's place, from the top down."""
+    return change(node) or with_children(node, [rewritten(x, change) for x in children(node)])
+
+
 def size(node: Node) -> int:
     """The count of operands and operators as written: a + b + c has five."""
     return sum(max(1, len(children(part)) - 1) for part in walk(node))
@@ -224,7 +244,7 @@ def size(node: Node) -> int:
 
 def symbols_in(node: Node) -> list[str]:
     """The names that `node` reads, in order of first use."""
-    return list(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Symbol)))
+    return list(dict.fromkeys(part.name for part in parts_of(node, Symbol)))
 
 
 def substitute(node: Node, replacements: Mapping[str, Node]) -> Node:

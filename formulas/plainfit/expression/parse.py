@@ -123,6 +123,9 @@ class Parser:
             raise self.unexpected("a name")
         return self.tokens.pop().text
 
+    def words(self) -> str:
+        return self.tokens.pop().text[1:-1].replace('""', '"')
+
     def comparison(self) -> Node:
         left = self.sum()
         if not (sign := self.take(*COMPARISON_OF)):
@@ -132,7 +135,7 @@ class Parser:
         return Call(COMPARISON_OF[sign], (left, self.sum()))
 
     def category(self, compared: Node) -> Text:
-        value = self.tokens.pop().text[1:-1].replace('""', '"')
+        value = self.words()
         known = self.categories.get(compared.name, ()) if isinstance(compared, Symbol) else ()
         if value not in known:
             raise EquationError(f"'{value}' is not a category of the input it is compared with.")
@@ -159,11 +162,12 @@ class Parser:
         if sign := self.take("-", "+"):
             node = negate(self.signed()) if sign == "-" else self.signed()
         else:
-            node = self.atom()
-            if self.take("^"):
-                node = node ** self.signed()
+            node = self.raised(self.atom())
         self.depth -= 1
         return node
+
+    def raised(self, base: Node) -> Node:
+        return base ** self.signed() if self.take("^") else base
 
     def atom(self) -> Node:
         if self.tokens[-1].kind == "number":
@@ -195,8 +199,11 @@ class Parser:
         while not self.take(closing):
             if args and not self.take(","):
                 raise self.unexpected(f"',' or '{closing}'")
-            args.append(self.comparison())
+            args.append(self.argument())
         return args
+
+    def argument(self) -> Node:
+        return self.comparison()
 
     def row_sum(self) -> Node:
         name = self.name()

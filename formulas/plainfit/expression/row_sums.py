@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from plainfit.expression.box_trees import box_tests
 from plainfit.expression.leaf_search import Descent, Masks, leaf_search
 from plainfit.expression.nodes import (
     Call,
@@ -20,12 +21,12 @@ from plainfit.expression.nodes import (
     Number,
     RowSum,
     Symbol,
-    children,
     multiply,
+    parts_of,
+    rewritten,
     symbols_in,
     terms_of,
     walk,
-    with_children,
 )
 
 # Far enough from overflow that no product of two such numbers can reach it.
@@ -54,36 +55,19 @@ class QuickSum:
 
 def quick_sum(node: RowSum, value: Evaluator) -> QuickSum | None:
     """`value` evaluates an expression over arrays of any shape."""
-    match node.body:
-        case Call("mul", (*tests, quantity)) if tests and len(tests) % 2 == 0:
-            quick = _leaves(node.table, tests, quantity) or _through_matrix(node, value)
-        case _:
-            quick = _through_matrix(node, value)
-    return None if quick is None or any(map(_reads_column, quick.arguments)) else quick
-
-
-def _reads_column(node: Node) -> bool:
-    return any(isinstance(part, Column) for part in walk(node))
+    quick = _leaves(node) or _through_matrix(node, value)
+    return None if quick is None or any(parts_of(x, Column) for x in quick.arguments) else quick
 
 
 def is_ordinary(numbers: Floats) -> bool:
     return bool(numbers.min() > -ORDINARY and numbers.max() < ORDINARY)
 
 
-def _columns(table: ConstantTable, names: Sequence[str]) -> Floats:
-    return np.array([table.column(name) for name in names])
-
-
-def _leaves(table: ConstantTable, tests: Sequence[Node], quantity: Node) -> QuickSum | None:
+def _leaves(node: RowSum) -> QuickSum | None:
     """(x > [above])*(x <= [up_to])* ... times [value], or times ([value] - mean)^2."""
-    compared, ends = [], list[str]()
-    for pair in zip(tests[::2], tests[1::2], strict=True):
-        match pair:
-            case Call("gt", (x, Column(low))), Call("le", (same, Column(high))) if x == same:
-                compared.append(x)
-                ends += low, high
-            case _:
-                return None
+    table, (compared, ends, quantity) = node.table, box_tests(node.body)
+    if not ends:
+        return None
     match quantity:
         case Column(name):
             means = []
@@ -92,9 +76,9 @@ def _leaves(table: ConstantTable, tests: Sequence[Node], quantity: Node) -> Quic
         case _:
             return None
     known, values = _searches.setdefault(table, {}), table.column(name)
-    if tuple(ends) not in known:
-        known[tuple(ends)] = leaf_search(_columns(table, ends[::2]), _columns(table, ends[1::2]))
-    search = known[tuple(ends)]
+    if ends not in known:
+        known[ends] = leaf_search(table.stacked(ends[::2]), table.stacked(ends[1::2]))
+    search = known[ends]
     if search is None or not is_ordinary(values):
         return None
 
@@ -123,8 +107,9 @@ def _through_matrix(node: RowSum, value: Evaluator) -> QuickSum | None:
             break
     else:
         return None
-    (inputs, matrix), rest = found, _replaced(function, part)
-    if symbols_in(rest) != [_MATRIX.name] or _reads_column(rest):
+    inputs, matrix = found
+    rest = rewritten(function, lambda inner: _MATRIX if inner == part else None)
+    if symbols_in(rest) != [_MATRIX.name] or parts_of(rest, Column):
         return None
     weights = node.table.column(weight)
 
@@ -139,12 +124,6 @@ def _through_matrix(node: RowSum, value: Evaluator) -> QuickSum | None:
         return np.where(np.isinf(sums), np.nan, sums)
 
     return QuickSum(inputs, total)
-
-
-def _replaced(node: Node, part: Node) -> Node:
-    if node == part:
-        return _MATRIX
-    return with_children(node, [_replaced(child, part) for child in children(node)])
 
 
 def _distances(table: ConstantTable, node: Node, *, expand: bool) -> _Matrix | None:
@@ -162,7 +141,7 @@ def _distances(table: ConstantTable, node: Node, *, expand: bool) -> _Matrix | N
                 names.append(name)
             case _:
                 return None
-    points, scales = _columns(table, names), np.array(widths)
+    points, scales = table.stacked(names), np.array(widths)
     centres = points.mean(axis=1, keepdims=True)
     points = ((points - centres) / scales).T
     squares = np.sum(points**2, axis=1)
@@ -194,5 +173,5 @@ def _signals(table: ConstantTable, node: Node) -> _Matrix | None:
                 return None
     if not inputs or not isinstance(bias, Column):
         return None
-    slopes, biases = _columns(table, names).T, table.column(bias.name)[:, None]
+    slopes, biases = table.stacked(names).T, table.column(bias.name)[:, None]
     return inputs, lambda given: slopes @ given + biases

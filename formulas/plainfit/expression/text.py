@@ -97,11 +97,13 @@ class TextPrinter:
         return self.function(op, args)
 
     def sum(self, terms: tuple[Node, ...]) -> Printed:
-        pieces = [self.operand(terms[0], Binding.SUM)]
-        for term in terms[1:]:
-            sign, shown = (self.minus, negate(term)) if is_negative(term) else (self.plus, term)
-            pieces += sign, self.operand(shown, Binding.PRODUCT)
-        return Printed("".join(pieces), Binding.SUM)
+        text = self.operand(terms[0], Binding.SUM) + "".join(map(self.added, terms[1:]))
+        return Printed(text, Binding.SUM)
+
+    def added(self, term: Node) -> str:
+        """A later term of a sum, after its sign."""
+        sign, shown = (self.minus, negate(term)) if is_negative(term) else (self.plus, term)
+        return sign + self.operand(shown, Binding.PRODUCT)
 
     def product(self, sign: str, factors: tuple[Node, ...]) -> Printed:
         first = self.operand(factors[0], Binding.SIGNED)

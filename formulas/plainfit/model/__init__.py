@@ -12,6 +12,9 @@ from plainfit.model.parts import (
     Output,
     Provenance,
     Step,
+    calculated,
+    parts_in,
     steps_for,
     symbols_read,
+    times_read,
 )

@@ -22,7 +22,7 @@ MAX_MODEL_BYTES = 100_000_000
 
 
 def to_json(models: Sequence[Model]) -> str:
-    entries = [_plain(model) | _plain_tables(model) for model in models]
+    entries = list(map(model_to_dict, models))
     document = {"format": FORMAT, "version": FORMAT_VERSION, "models": entries}
     indent = None if any(model.tables for model in models) else 1
     text = json.dumps(document, indent=indent, allow_nan=False) + "\n"
@@ -60,6 +60,11 @@ def _from_format_1(entry: Any) -> Any:
     return entry
 
 
+def model_to_dict(model: Model) -> dict[str, Any]:
+    keys: dict[str, Any] = _plain(model)
+    return keys | {"tables": _plain(list(model.tables.values()))} if model.tables else keys
+
+
 def model_from_dict(entry: Any) -> Model:
     """A model from parsed JSON or TOML, with every key and type checked."""
     if not isinstance(entry, dict):
@@ -79,10 +84,6 @@ def _not_a_number(word: str) -> None:
 def _check_size(length: int) -> None:
     if length > MAX_MODEL_BYTES:
         raise ModelError(f"The model is larger than the limit of {MAX_MODEL_BYTES // 10**6} MB.")
-
-
-def _plain_tables(model: Model) -> dict[str, Any]:
-    return {"tables": _plain(list(model.tables.values()))} if model.tables else {}
 
 
 def _plain(value: Any) -> Any:

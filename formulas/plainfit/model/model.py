@@ -1,7 +1,7 @@
 """An equation with its inputs, steps, outputs, checks and provenance."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,9 +20,9 @@ from plainfit.expression import (
     call,
     evaluate,
     format_number,
-    walk,
 )
 from plainfit.expression.latex import LatexPrinter, escaped, markdown
+from plainfit.expression.nodes import UNDEFINED
 from plainfit.measures import TARGETS, Target
 from plainfit.model.binder import Binder, unusable
 from plainfit.model.checks import (
@@ -35,7 +35,16 @@ from plainfit.model.checks import (
     unusable_message,
 )
 from plainfit.model.consistency import check_consistent
-from plainfit.model.parts import Example, Input, Output, Provenance, Step, steps_for
+from plainfit.model.parts import (
+    Example,
+    Input,
+    Output,
+    Provenance,
+    Step,
+    calculated,
+    parts_in,
+    steps_for,
+)
 
 _SHOWN_SCORES = ("r2", "rmse", "mae", "log_loss", "auc", "accuracy")
 _ROWS_AT_ONCE = 1 << 14
@@ -66,8 +75,9 @@ class Model:
     provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
-        outputs = (self.output, *self.other_outputs)
-        check_consistent(self.name, self.inputs, self.steps, outputs, self.checks, self.examples)
+        check_consistent(
+            self.name, self.inputs, self.steps, self.outputs, self.checks, self.examples
+        )
         if self.provenance.target not in TARGETS:
             raise ModelError(f"A model's target must be one of: {', '.join(TARGETS)}.")
 
@@ -105,8 +115,16 @@ class Model:
     @property
     def latex(self) -> str:
         """The equation as mathematics, without the workings of its interval and its checks."""
-        printer = LatexPrinter([*(i.symbol for i in self.inputs), *(s.name for s in self.steps)])
-        return printer.equations((step.name, step.expression) for step in self.equation)
+        return LatexPrinter(self.symbols).equations((s.name, s.expression) for s in self.equation)
+
+    @property
+    def symbols(self) -> list[str]:
+        """Of the inputs, and then of the steps."""
+        return [*(item.symbol for item in self.inputs), *(step.name for step in self.steps)]
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        return self.output, *self.other_outputs
 
     @property
     def signature(self) -> str:
@@ -133,7 +151,7 @@ class Model:
         value = Symbol(output.symbol)
         if output.refused_by == "all":
             return value
-        return call("if", self.outside_domain, call("div", 0, 0), value)
+        return call("if", self.outside_domain, UNDEFINED, value)
 
     @cached_property
     def equation(self) -> list[Step]:
@@ -142,8 +160,14 @@ class Model:
 
     @cached_property
     def tables(self) -> dict[str, ConstantTable]:
-        parts = (part for step in self.steps for part in walk(step.expression))
-        return {part.table.name: part.table for part in parts if isinstance(part, RowSum)}
+        return {part.table.name: part.table for part in parts_in(self.steps, RowSum)}
+
+    @property
+    def numbers_in_tables(self) -> int:
+        return sum(table.values.size for table in self.tables.values())
+
+    def with_provenance(self, **changes: Any) -> "Model":
+        return replace(self, provenance=replace(self.provenance, **changes))
 
     def matrix(self, X: Any) -> Floats:
         """X as floats in argument order: see `plainfit.model.binder`."""
@@ -151,11 +175,8 @@ class Model:
 
     def values(self, X: Any, names: Iterable[str] | None = None) -> dict[str, Floats]:
         """The named inputs and steps, or all of them, unchecked. NaN where undefined."""
-        matrix = self.matrix(X)
-        every = [*(item.symbol for item in self.inputs), *(step.name for step in self.steps)]
-        result = {
-            name: np.full(len(matrix), np.nan) for name in (every if names is None else names)
-        }
+        matrix, names = self.matrix(X), self.symbols if names is None else names
+        result = {name: np.full(len(matrix), np.nan) for name in names}
         for rows, known in self._blocks(matrix, result):
             for name, column in result.items():
                 column[rows] = known[name]
@@ -171,9 +192,7 @@ class Model:
             if (bad := self._unusable(matrix[rows]).any(axis=0)).any():
                 rows = start + np.flatnonzero(~bad)
             known = {i.symbol: x for i, x in zip(self.inputs, matrix[rows].T, strict=True)}
-            for step in steps:
-                known[step.name] = evaluate(step.expression, known)
-            yield rows, known
+            yield rows, calculated(steps, known)
 
     def raw(self, X: Any) -> Floats:
         """The bare equation, without range or plausibility checks."""

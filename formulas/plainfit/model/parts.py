@@ -1,10 +1,13 @@
 """The parts of a Model. Field names are also the keys of the model file and the catalogue."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from plainfit.expression import Node, format_number, symbols_in
+from plainfit.expression import Floats, Node, Symbol, evaluate, format_number, parts_of, symbols_in
+from plainfit.expression.nodes import Kind
 
 Range = tuple[float | None, float | None]  # None leaves that end open
 OPEN: Range = (None, None)
@@ -56,6 +59,12 @@ class Input(Quantity):
     @property
     def may_be_blank(self) -> bool:
         return self.optional or self.unused
+
+    def typed(self, value: float) -> float | str | None:
+        """A number of a model's matrix as a person would type it."""
+        if self.categories:
+            return self.categories[int(value)]
+        return None if math.isnan(value) else value
 
     @property
     def domain(self) -> str:
@@ -159,8 +168,25 @@ class Provenance:
     uncertainty: str = ""  # how the standard errors were found, in words
 
 
+def parts_in(steps: Iterable[Step], kind: type[Kind]) -> list[Kind]:
+    """The nodes of this type in the steps' expressions."""
+    return [part for step in steps for part in parts_of(step.expression, kind)]
+
+
+def times_read(steps: Iterable[Step]) -> Counter[str]:
+    return Counter(part.name for part in parts_in(steps, Symbol))
+
+
 def symbols_read(steps: Iterable[Step]) -> set[str]:
-    return {name for step in steps for name in symbols_in(step.expression)}
+    return set(times_read(steps))
+
+
+def calculated(steps: Iterable[Step], given: Mapping[str, Floats]) -> dict[str, Floats]:
+    """`given`, with the values of each step."""
+    values = dict(given)
+    for step in steps:
+        values[step.name] = evaluate(step.expression, values)
+    return values
 
 
 def steps_for(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:

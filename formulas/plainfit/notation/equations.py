@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from plainfit.errors import EquationError, OptionError, suggestion
-from plainfit.expression import Node, Symbol, substitute, symbols_in
+from plainfit.errors import EquationError, OptionError, listed, suggestion
+from plainfit.expression import Node, Symbol, add, substitute, symbols_in
 from plainfit.expression.names import IDENTIFIER, distinct, symbol_for
 from plainfit.model import Input, Model, Output, Provenance, Step, steps_for, symbols_read
 from plainfit.notation.excel.values import Blank, one_of
@@ -86,8 +86,11 @@ def names_in(text: str, known: Iterable[str], *, log: LogBase | None = None) -> 
     defined = left_sides(text)
     own = [name for name in known if plain_name(name) not in defined and name in text]
     lines = parse_lines(text, [name for name in own if " " not in name], log=log)
-    read = dict.fromkeys(name for node in lines.values() for name in symbols_in(node))
-    return [name for name in read if name not in lines]
+    return _undefined_in(lines)
+
+
+def _undefined_in(lines: Mapping[str, Node]) -> list[str]:
+    return [name for name in symbols_in(add(*lines.values())) if name not in lines]
 
 
 def _excel_formula(text: str, inputs: Sequence[str], words: Sequence[Sequence[str]]) -> Node:
@@ -112,15 +115,12 @@ def _excel_formula(text: str, inputs: Sequence[str], words: Sequence[Sequence[st
 
 def _check_ranges_cover(lines: Mapping[str, Node], inputs: Sequence[str]) -> None:
     known = {*inputs, *lines}
-    used = dict.fromkeys(name for node in lines.values() for name in symbols_in(node))
-    if missing := [name[:40] for name in used if name not in known]:
+    if missing := [name[:40] for name in _undefined_in(lines) if name not in inputs]:
         first = missing[0]
         is_product = any(first[:n] in known and first[n:] in known for n in range(len(first)))
         hint = " Put * or a space inside a product." if is_product else suggestion(first, known)
-        listed = ", ".join(missing[:12])
-        raise OptionError(
-            f"Give a range for {listed}, like {option('ranges', {first: (0, 10)})}.{hint}"
-        )
+        example = option("ranges", {first: (0, 10)})
+        raise OptionError(f"Give a range for {listed(missing, 12)}, like {example}.{hint}")
     if not inputs:
         raise EquationError("The equation has no inputs, so there is nothing to audit.")
 

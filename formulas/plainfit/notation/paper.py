@@ -6,17 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from plainfit.errors import EquationError
-from plainfit.expression.nodes import (
-    Call,
-    Node,
-    Number,
-    Symbol,
-    call,
-    multiply,
-    negate,
-    size,
-    symbols_in,
-)
+from plainfit.expression.nodes import Call, Node, Number, Symbol, call, multiply, size, symbols_in
 from plainfit.expression.parse import COMPARISON_OF, NUMBER, Token, check_depth, tokens_of
 from plainfit.notation.typed import COMMON_FUNCTIONS, MAX_TYPED_LENGTH, Definition, TypedParser
 from plainfit.options import option
@@ -138,15 +128,6 @@ class PaperParser(TypedParser):
                 f"Is the last ({self.tokens[2].text}) the equation's number? Delete it, or put * "
                 "before it."
             )
-
-    def signed(self) -> Node:
-        self.descend()
-        if sign := self.take("-", "+"):
-            node = negate(self.signed()) if sign == "-" else self.signed()
-        else:
-            node = self.raised(self.atom())
-        self.depth -= 1
-        return node
 
     def raised(self, base: Node) -> Node:
         if self.take("%"):

@@ -103,7 +103,7 @@ class _ExcelParser(TypedParser):
     def atom(self) -> Node:
         kind, text, _ = self.tokens[-1]
         if kind == "text":
-            return Text(self.tokens.pop().text[1:-1].replace('""', '"'))
+            return Text(self.words())
         if self.take("#N/A"):
             return UNDEFINED
         if self.take("{"):
@@ -131,13 +131,8 @@ class _ExcelParser(TypedParser):
             raise EquationError("The rows between { and } differ in length.")
         return Cells(tuple(item for row in rows for item in row), len(rows[0]))
 
-    def arguments(self, closing: str = ")") -> list[Node]:
-        args: list[Node] = []
-        while not self.take(closing):
-            if args and not self.take(","):
-                raise self.unexpected(f"',' or '{closing}'")
-            args.append(Blank() if self.tokens[-1].text in (",", closing) else self.comparison())
-        return args
+    def argument(self) -> Node:
+        return Blank() if self.tokens[-1].text in (",", ")") else self.comparison()
 
     def function(self, name: str) -> Node:
         op = name.lower()

@@ -32,7 +32,7 @@ def latex_source(models: Sequence[Model]) -> str:
 
 
 def _section(model: Model) -> Iterator[str]:
-    printer = LatexPrinter([*(i.symbol for i in model.inputs), *(s.name for s in model.steps)])
+    printer = LatexPrinter(model.symbols)
     yield rf"\section*{{{escaped(model.name)}}}"
     for paragraph in filter(None, [model.description, *wording.origin(model)]):
         yield escaped(paragraph) + "\n"

@@ -30,7 +30,7 @@ class PythonPrinter(TextPrinter):
     times = " * "
 
     def __init__(self, model: Model) -> None:
-        symbols = [*(item.symbol for item in model.inputs), *(step.name for step in model.steps)]
+        symbols = model.symbols
         keywords = [name for name in symbols if keyword.iskeyword(name)]
         spare = distinct((f"{name}_" for name in keywords), symbols)
         self.renamed = dict(zip(keywords, spare, strict=True))
@@ -135,7 +135,7 @@ def _assignment(printer: PythonPrinter, step: Step) -> Iterator[str]:
         return
     yield f"{name} = ({note}"
     yield f"    {printer.operand(terms[0], Binding.SUM)}"
-    yield from (f"    {wording.added_term(printer, term)}" for term in terms[1:])
+    yield from (f"   {printer.added(term)}" for term in terms[1:])
     yield ")"
 
 

@@ -41,7 +41,7 @@ _OPERATORS: dict[str, Any] = {
 
 def sympy_expression(model: Model) -> Any:
     """The result in terms of the inputs alone."""
-    if (count := sum(table.values.size for table in model.tables.values())) > MOST_CONSTANTS:
+    if (count := model.numbers_in_tables) > MOST_CONSTANTS:
         raise ExportError(
             f"{model.name} has {count:,} constants, and an expression takes {MOST_CONSTANTS:,}."
         )
@@ -70,8 +70,7 @@ class _Converter:
             case Column(name):
                 return _constant(row[name])
             case RowSum(table, body):
-                rows = (dict(zip(table.columns, r, strict=True)) for r in table.values.tolist())
-                return sympy.Add(*(self.number(body, each) for each in rows))
+                return sympy.Add(*(self.number(body, each) for each in table.records()))
             case Call("if", (test, *values)):
                 return self.apply(
                     "if", self.truth(test, row), *(self.number(v, row) for v in values)

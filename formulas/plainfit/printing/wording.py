@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from plainfit.errors import ExportError
-from plainfit.expression import Node, Number
 from plainfit.expression.latex import one_line as one_line
-from plainfit.expression.text import TextPrinter
 from plainfit.model import Input, Model, Step
 from plainfit.printing.summary import source_rows
 
@@ -52,8 +50,3 @@ def origin(model: Model) -> Iterable[str]:
     """Where a model comes from and what its user should know, a paragraph at a time."""
     yield from (f"{label}: {words}" for label, words in source_rows(model))
     yield from (f"Weakness: {weakness}" for weakness in model.provenance.weaknesses)
-
-
-def added_term(printer: TextPrinter, term: Node) -> str:
-    """A later term of a sum with its sign, "+ a" or "- a", to stand on a line of its own."""
-    return printer.sum((Number(0), term)).text.removeprefix(printer(Number(0))).lstrip()

@@ -1,7 +1,6 @@
 """The boundary between yes and no: its two inputs, and its function."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from plainfit.assessment.explanation.importance import permutation_importance
 from plainfit.errors import OptionError
@@ -60,9 +59,8 @@ def with_axes(
         else f"The model cannot be solved for {axes[-1].title}, so its boundary has no function."
     )
     model = solved or model
-    source = model.provenance
-    source = replace(source, boundary=tuple(i.symbol for i in axes), notes=(*source.notes, note))
-    return replace(model, provenance=source)
+    notes = (*model.provenance.notes, note)
+    return model.with_provenance(boundary=tuple(i.symbol for i in axes), notes=notes)
 
 
 def _leading(model: Model, dataset: Dataset) -> list[Input]:

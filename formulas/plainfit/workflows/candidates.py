@@ -12,7 +12,7 @@ import numpy as np
 from plainfit import catalogue
 from plainfit.assessment.comparison.candidates import Entry, Study, given_entry
 from plainfit.assessment.comparison.fits import Failure, attempt, fit_kinds
-from plainfit.errors import OptionError, TableError, suggestion
+from plainfit.errors import OptionError, TableError, listed, suggestion
 from plainfit.expression import Floats, Mask
 from plainfit.expression.names import distinct
 from plainfit.fitting.calibrating import KIND, GivenRecipe
@@ -207,7 +207,7 @@ def named_test_rows(dataset: Dataset, conditions: Sequence[tuple[TableColumn, st
             known = list(dict.fromkeys(texts))
             raise TableError(
                 f"No usable row has {column.heading} = {value}.{suggestion(value, known)} "
-                f"Its values are: {', '.join(known[:12])}{' ...' * (len(known) > 12)}."
+                f"Its values are: {listed(known, 12)}."
             )
         test |= rows
     return test

@@ -13,7 +13,7 @@ from plainfit.assessment.comparison.fits import fit_kinds
 from plainfit.assessment.comparison.frames import Comparison
 from plainfit.assessment.comparison.splits import TEST_SHARE, matched_split
 from plainfit.assessment.comparison.standings import rank
-from plainfit.errors import ExportError, OptionError, TableError
+from plainfit.errors import ExportError, OptionError, TableError, listed
 from plainfit.files import PathLike, check_output
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.fitting.data.outcomes import Positive
@@ -219,7 +219,7 @@ def _divided(
         if shared := len(np.intersect1d(tested, dataset.groups[~test])):
             words += f"; {shared} groups by {label} have rows in both parts"
         elif not conditions:
-            words = f"{label} {' | '.join(tested[:5])}{' ...' * (len(tested) > 5)}; {words}"
+            words = f"{label} {listed(tested.tolist(), 5, ' | ')}; {words}"
     return Study(dataset=dataset, test=test, split=words, seed=seed)
 
 
@@ -261,7 +261,7 @@ def _check_room(study: Study, found: candidates.Candidates) -> None:
     if count > MAX_PREDICTIONS:
         raise ExportError(
             f"The workbook would hold {count:,} predictions, and the limit is "
-            f"{MAX_PREDICTIONS:,}. Compare fewer models, or leave out -o."
+            f"{MAX_PREDICTIONS:,}. Compare fewer models, or leave out {option('output')}."
         )
 
 

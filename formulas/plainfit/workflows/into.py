@@ -27,7 +27,7 @@ def with_functions(
 ) -> tuple[bytes, list[str]]:
     """The bytes of the copy, and notices. `replace` lets a model take its older version's names."""
     for model in models:
-        check_size(model, model.provenance.size_setting)
+        check_size(model)
     with open_workbook(path), ZipFile(path) as archive:
         book = ExistingWorkbook(archive)
         notices = [line for model in models for line in _add(book, path, model, models, replace)]

@@ -61,9 +61,8 @@ def _measured_and_predicted(model: Model, source: Any) -> tuple[Floats, Floats]:
 
     table, output = read_table(source), model.output
     target = Input(symbol=output.symbol, label=output.label, unit=output.unit)
-    binder, predicted = Binder([target]), model.raw(table)
-    column = binder.columns(table)[0] if model.target.is_outcome else None
-    measured = measured_values(column, model) if column else binder.matrix(table)[:, 0]
+    [column] = Binder([target]).columns(table)
+    measured, predicted = measured_values(column, model), model.raw(table)
     drawn = np.isfinite(measured) & np.isfinite(predicted)
     if not drawn.any():
         raise TableError("No row of the table has both a measured value and a prediction.")

@@ -15,11 +15,11 @@ from xlsxwriter import Workbook
 from plainfit.errors import ExportError
 from plainfit.expression import Floats
 from plainfit.sheets.engine import styles
+from plainfit.sheets.engine.writer import A4, write_text
 from plainfit.tables.table import TableColumn
 from plainfit.version import __version__
 
 _MAX_ROWS = 1_048_575  # under the headings
-_A4 = 9
 _LABEL = re.compile(r"0\d+|\d{16,}")  # such as 007, which a cell would change if it were a number
 
 Column = TableColumn | Floats | list[str] | None
@@ -43,7 +43,7 @@ def predicted_book(headings: Sequence[str], columns: Sequence[Column]) -> bytes:
                 if isinstance(cell, tuple):
                     sheet.write_number(row, place, cell[0] / 100, per_cent)
                 elif isinstance(cell, str):
-                    _write_text(sheet, row, place, cell)
+                    write_text(sheet, row, place, cell)
                 elif math.isfinite(cell):
                     sheet.write_number(row, place, cell)
                 else:
@@ -68,11 +68,6 @@ def _number_or_text(number: float, text: str) -> float | str | tuple[float]:
     return (number,) if text.endswith("%") else number
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, look: Any = None) -> None:
-    if text:  # XlsxWriter writes a string of the form <r>...</r> as raw XML
-        sheet.write_string(row, column, text + " " * text.endswith("</r>"), look)
-
-
 def _set_up(book: Any, sheet: Any, headings: Sequence[str], columns: Sequence[Column]) -> None:
     indent = {"align": "left", "indent": 1}
     looks = (indent, styles.HEADING | indent, styles.NUMBER_HEADING)
@@ -82,9 +77,9 @@ def _set_up(book: Any, sheet: Any, headings: Sequence[str], columns: Sequence[Co
         is_text = is_status or (isinstance(column, TableColumn) and not column.is_numeric)
         width = 70 if is_status else min(30, max(13, len(heading) + 3))
         sheet.set_column(place, place, width, text if is_text else None)
-        _write_text(sheet, 0, place, heading, over_text if is_text else over_numbers)
+        write_text(sheet, 0, place, heading, over_text if is_text else over_numbers)
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
-    sheet.set_paper(_A4)
+    sheet.set_paper(A4)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)

@@ -12,7 +12,7 @@ from plainfit.errors import listed
 from plainfit.files import PathLike, is_untouched
 from plainfit.options import option
 from plainfit.progress import report
-from plainfit.sheets.engine.book import Value, address
+from plainfit.sheets.engine.book import Value
 from plainfit.sheets.engine.canonical import Place, difference
 from plainfit.sheets.engine.embedded import stored_rows
 from plainfit.sheets.verification import inputs
@@ -88,8 +88,7 @@ def verify(path: PathLike, *, against: PathLike | None = None) -> Verification:
 
 
 def _remarks(book: SavedBook) -> Iterator[str]:
-    sheets = book.sheets.items()
-    if spare := [f"{name}!{address(*place)}" for name, sheet in sheets for place in sheet.spare]:
+    if spare := [sheet.cell_name(at) for sheet in book.sheets.values() for at in sheet.spare]:
         yield f"Added cells, which no original formula reads: {listed(spare, 5)}."
     if book.added:
         yield f"Added sheets, which are not checked: {listed(book.added, 5)}."
@@ -109,7 +108,7 @@ def _other_differences(old: SavedBook, new: SavedBook) -> Iterator[str]:
         if before := old.sheets.get(name):
             fixed = {*before.contents, *after.contents} - before.entries - after.entries
             places += [
-                f"{name}!{address(*place)}"
+                after.cell_name(place)
                 for place in sorted(fixed)
                 if not inputs.same_content(before.contents.get(place), after.contents.get(place))
             ]
@@ -122,9 +121,7 @@ def _results(book: SavedBook) -> dict[tuple[str, str, int], tuple[Place, Value]]
     found: dict[tuple[str, str, int], tuple[Place, Value]] = {}
     for name, sheet in book.sheets.items():
         seen = Counter[str]()
-        for row, column, value in sorted(
-            sheet.record.inputs.results if sheet.record.inputs else ()
-        ):
+        for row, column, value in sorted(sheet.inputs.results):
             label = inputs.label_of(sheet, (row, column))
             seen[label] += 1
             found[name, label, seen[label]] = (row, column), value

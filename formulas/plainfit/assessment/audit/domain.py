@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from plainfit.assessment.audit.findings import Case
+from plainfit.assessment.explanation.cases import as_case
 from plainfit.errors import OptionError
-from plainfit.expression import Floats, Mask, Node, RowSum, evaluate, size, symbols_in, walk
-from plainfit.model import Input, Model, Step, steps_for
+from plainfit.expression import Floats, Mask, Node, RowSum, evaluate, parts_of, size, symbols_in
+from plainfit.model import Input, Model, Step, calculated, steps_for, symbols_read
 from plainfit.model.parts import describe_range
 from plainfit.options import option
 
@@ -58,8 +59,7 @@ def _ends(item: Input) -> tuple[float | None, float | None]:
 
 
 def _table_cost(node: Node) -> int:
-    tables = (part for part in walk(node) if isinstance(part, RowSum))
-    return sum(len(part.table.values) * size(part.body) for part in tables)
+    return sum(len(part.table.values) * size(part.body) for part in parts_of(node, RowSum))
 
 
 class Domain:
@@ -120,10 +120,8 @@ class Domain:
         return np.where(moved & ~np.isnan(points), chosen, points)
 
     def values(self, points: Floats, steps: Iterable[Step] | None = None) -> Values:
-        values = dict(zip(self.symbols, np.ascontiguousarray(points.T), strict=True))
-        for step in self.steps if steps is None else steps:
-            values[step.name] = evaluate(step.expression, values)
-        return values
+        inputs = dict(zip(self.symbols, np.ascontiguousarray(points.T), strict=True))
+        return calculated(self.steps if steps is None else steps, inputs)
 
     def inside(self, values: Values) -> Mask:
         inside = np.ones(len(values[self.result_name]), dtype=bool)
@@ -140,10 +138,10 @@ class Domain:
         values = self.values(points)
         return self.inside(values) & np.isnan(values[self.result_name])
 
-    def is_plausible(self, results: Floats, slack: float = 0.0) -> Mask:
+    def is_plausible(self, results: Floats) -> Mask:
         low, high = self.model.output.range
-        above = results >= (-np.inf if low is None else low - slack)
-        return above & (results <= (np.inf if high is None else high + slack))
+        above = results >= (-np.inf if low is None else low)
+        return above & (results <= (np.inf if high is None else high))
 
     @cached_property
     def usual(self) -> Mask:
@@ -169,8 +167,7 @@ class Domain:
     def inputs_of(self, nodes: Sequence[Node]) -> Mask:
         """Which inputs these expressions depend on."""
         names = {name for node in nodes for name in symbols_in(node)}
-        for step in steps_for(self.steps, names):
-            names.update(symbols_in(step.expression))
+        names |= symbols_read(steps_for(self.steps, names))
         return np.array([symbol in names for symbol in self.symbols])
 
     def tidied(self, point: Floats, still_holds: Callable[[Floats], Mask]) -> Floats:
@@ -189,8 +186,5 @@ class Domain:
         return point
 
     def case(self, point: Floats) -> Case:
-        inputs = {
-            item.symbol: item.categories[int(x)] if item.categories else None if np.isnan(x) else x
-            for item, x in zip(self.model.inputs, point.tolist(), strict=True)
-        }
+        inputs = dict(zip(self.symbols, as_case(self.model, point), strict=True))
         return Case(inputs=inputs, value=float(self.values(point[None])[self.result_name][0]))

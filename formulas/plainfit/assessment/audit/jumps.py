@@ -8,8 +8,9 @@ import numpy as np
 from plainfit.assessment.audit.domain import Domain, moved
 from plainfit.assessment.audit.findings import Finding, amount, digits_between, short
 from plainfit.assessment.audit.undefined import calls_in, conditions
-from plainfit.expression import Call, Floats, Mask, Node, RowSum, evaluate, format_number, walk
+from plainfit.expression import Call, Floats, Mask, Node, RowSum, evaluate, format_number, parts_of
 from plainfit.expression.operators import COMPARISONS
+from plainfit.model import parts_in
 
 _SMALLEST_JUMP = 0.005  # of the result's spread
 _HALVINGS, _JUMP_LINES = 56, 1024
@@ -17,13 +18,8 @@ _HALVINGS, _JUMP_LINES = 56, 1024
 
 def _switches(domain: Domain) -> list[Node]:
     """Expressions that change only where the result may jump."""
-    parts = (part for step in domain.model.equation for part in walk(step.expression))
-    trees = [
-        part
-        for part in parts
-        if isinstance(part, RowSum)
-        and any(isinstance(inner, Call) and inner.op in COMPARISONS for inner in walk(part))
-    ]
+    sums = parts_in(domain.model.equation, RowSum)
+    trees = [own for own in sums if any(p.op in COMPARISONS for p in parts_of(own, Call))]
     return [*conditions(domain), *trees]
 
 

@@ -6,9 +6,11 @@ from decimal import Decimal
 
 import numpy as np
 
+from plainfit.assessment.audit.against.edits import Edit, edited
 from plainfit.assessment.audit.domain import Domain
 from plainfit.assessment.audit.findings import Finding, RoundedConstant, amount, short
 from plainfit.assessment.audit.undefined import calls_in, excerpt
+from plainfit.errors import listed
 from plainfit.expression import (
     Call,
     Floats,
@@ -163,9 +165,7 @@ def find_rounding(domain: Domain, constants: list[RoundedConstant]) -> Finding |
         f"where it is {amount(worst.example.value, domain.model)}."
     )
     if others:
-        listed = ", ".join(constant.written for constant in others[:5])
-        more = f" and {len(others) - 5} more" if len(others) > 5 else ""
-        message += f" The rounding of {listed}{more} also matters."
+        message += f" The rounding of {listed([c.written for c in others], 5)} also matters."
     details = {"constant": worst.written, "shift": worst.shift, "share": worst.share}
     return Finding(kind="rounding", message=message, example=worst.example, details=details)
 
@@ -179,14 +179,6 @@ def _has_rounded_factor(node: Node, steps: dict[str, bool]) -> bool:
         case Call("mul" | "div" | "neg", args):
             return any(_has_rounded_factor(argument, steps) for argument in args)
     return False
-
-
-def _with_part(node: Node, old: Node, new: Node) -> Node:
-    if node is old:
-        return new
-    if isinstance(node, Call):
-        return Call(node.op, tuple(_with_part(argument, old, new) for argument in node.args))
-    return node
 
 
 def _sums(domain: Domain) -> Iterator[tuple[Step, Call, list[bool]]]:
@@ -216,8 +208,8 @@ def find_cancellation(domain: Domain) -> Finding | None:
         if sizes[largest] <= needed * np.median(np.abs(terms.sum(axis=0))):
             continue
         # The residual of a Newton step cancels by design, and the result does not feel it.
-        bigger = total + _NUDGE * total.args[largest]
-        changed = replace(step, expression=_with_part(step.expression, total, bigger))
+        nudge = Edit("nudge", 0, total, total + _NUDGE * total.args[largest])
+        changed = replace(step, expression=edited(step.expression, nudge))
         steps = [changed if other is step else other for other in domain.model.equation]
         shifts = np.abs(domain.values(points, steps)[domain.result_name] - results)
         gains = np.nan_to_num(shifts / _scale(domain, results) / _NUDGE)

@@ -241,10 +241,9 @@ def find_undefined(domain: Domain) -> Undefined:
     points = np.concatenate([domain.points, suspects, domain.edges])
     findings, unbounded = list[Finding](), set[int]()
     for hazard in hazards:
-        if (
-            len(findings) < _MOST_FINDINGS
-            and (point := _witness(domain, hazard, points)) is not None
-        ):
+        if len(findings) == _MOST_FINDINGS:
+            break
+        if (point := _witness(domain, hazard, points)) is not None:
             share = float(_fails(domain, hazard, domain.points).mean())
             findings.append(_finding(domain, hazard, point, share))
             unbounded |= _blows_up(domain, point)

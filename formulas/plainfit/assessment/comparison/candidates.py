@@ -8,16 +8,10 @@ from typing import Any
 import numpy as np
 
 from plainfit.assessment.explanation.anova import Effect, decompose
-from plainfit.assessment.explanation.curves import (
-    SENSITIVITY_POINTS,
-    shares_of_swing,
-    sweep_values,
-    swept,
-)
+from plainfit.assessment.explanation.curves import Predictor, responses, shares_of_swing
 from plainfit.assessment.explanation.importance import (
     PERMUTATION,
     SENSITIVITY,
-    Predictor,
     permutation_importance,
 )
 from plainfit.expression import Floats, Mask
@@ -94,7 +88,7 @@ def fitted_entry(study: Study, recipe: Recipe, name: str) -> Entry:
         model=model,
         importances=_importances(study, fit.raw, dataset.X, held, columns)
         | dict(model.provenance.importances),
-        curves=_responses(fit.raw, held, columns),
+        curves=responses(fit.raw, held, columns),
         effects=tuple(decompose(model, fit.dataset.X, fit.dataset.y)),
     )
 
@@ -114,22 +108,13 @@ def given_entry(study: Study, model: Model, X: Floats, columns: Mapping[int, Inp
         refused=np.isnan(model.predict(X)),
         model=model,
         importances=_importances(study, model.raw, X, held, columns),
-        curves=_responses(model.predict, held, columns),
+        curves=responses(model.predict, held, columns),
     )
 
 
 def _middle(item: Input, column: Floats) -> float | None:
     known = column[np.isfinite(column)]
     return measured_input(item, known).typical if len(known) else np.nan
-
-
-def _responses(
-    predict: Predictor, held: Floats, columns: Mapping[int, Input], **points: int
-) -> dict[str, Floats]:
-    return {
-        item.symbol: predict(swept(held, index, sweep_values(item, **points)))
-        for index, item in columns.items()
-    }
 
 
 def _importances(
@@ -140,8 +125,7 @@ def _importances(
     rises = permutation_importance(
         predict, X[rows], study.dataset.y[rows], study.dataset.target, seed=study.seed
     )
-    responses = _responses(predict, held, columns, points=SENSITIVITY_POINTS)
     return {
         PERMUTATION: {item.symbol: rises[index] for index, item in columns.items()},
-        SENSITIVITY: dict(zip(responses, shares_of_swing(list(responses.values())), strict=True)),
+        SENSITIVITY: shares_of_swing(predict, held, columns),
     }

@@ -48,7 +48,7 @@ class Comparison:
         """The rank index and its parts, the main measures on the ranked rows, and OBJ."""
         standings, rows = self.standings, {}
         error, is_quantity = standings.target.error, not standings.target.is_outcome
-        shown = ("r", "r2", "rmse", "mae") if is_quantity else standings.target.main_measures[1:]
+        shown = standings.ranking_measures
         for entry in standings.entries:
             ranks, scores = standings.ranks[entry.name], standings.ranked_on.scores[entry.name]
             rows[entry.name] = {

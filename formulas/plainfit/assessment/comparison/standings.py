@@ -9,7 +9,7 @@ import numpy as np
 
 from plainfit.assessment.comparison.candidates import Entry, Study
 from plainfit.assessment.comparison.fits import Failure
-from plainfit.errors import TableError
+from plainfit.errors import TableError, listed
 from plainfit.expression import Floats, Integers, Mask
 from plainfit.measures import Scores, Target
 from plainfit.measures.ranking import Ranks, chance_of_gap, log_loss_ranks, objective, rank_indices
@@ -52,8 +52,8 @@ class Part:
     def gaps(self, name: str) -> str:
         """The rows that a candidate has no value for, in words."""
         rows = self.missing[name]
-        listed = ", ".join(map(str, rows[:_ROWS_NAMED])) + " ..." * (len(rows) > _ROWS_NAMED)
-        return f"{len(rows):,} of the {self.title.lower()} rows (in the file: {listed})"
+        named = listed(rows, _ROWS_NAMED)
+        return f"{len(rows):,} of the {self.title.lower()} rows (in the file: {named})"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,6 +70,12 @@ class Standings:
     @property
     def target(self) -> Target:
         return self.ranked_on.target
+
+    @property
+    def ranking_measures(self) -> tuple[str, ...]:
+        """Those that stand beside each model's rank."""
+        target = self.target
+        return target.main_measures[1:] if target.is_outcome else ("r", "r2", "rmse", "mae")
 
     @property
     def names(self) -> list[str]:
@@ -159,11 +165,8 @@ def _part(study: Study, key: str, entries: Sequence[Entry], every: bool = False)
     """With `every`, suspect rows are scored too."""
     rows, target = np.flatnonzero(study.test == (key == TEST)), study.dataset.target
     rows = np.tile(rows, len(study.repeats)) if key == CROSS_VALIDATION else rows
-    predicted, missing, usable = (
-        {},
-        {},
-        (study.dataset.measured if every else study.dataset.scored)[rows],
-    )
+    usable = (study.dataset.measured if every else study.dataset.scored)[rows]
+    predicted, missing = {}, {}
     for entry in entries:
         refitted = entry.cross_validated if key == CROSS_VALIDATION else None
         values = target.scaled(entry.values[rows] if refitted is None else refitted)

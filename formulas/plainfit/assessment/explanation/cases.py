@@ -3,8 +3,8 @@
 import numpy as np
 
 from plainfit.assessment.explanation.curves import typical_row
-from plainfit.expression import Call, Floats, evaluate, format_number, walk
-from plainfit.model import Input, Model
+from plainfit.expression import Call, Floats, evaluate, format_number
+from plainfit.model import Input, Model, parts_in
 from plainfit.model.terms import weighted_sum
 
 Case = list[float | str | None]
@@ -14,10 +14,7 @@ _SPREAD_CASES = 5
 
 def as_case(model: Model, row: Floats) -> Case:
     """A row of the model's matrix as a person would type it."""
-    return [
-        item.categories[int(value)] if item.categories else None if np.isnan(value) else value
-        for item, value in zip(model.inputs, row.tolist(), strict=True)
-    ]
+    return list(map(Input.typed, model.inputs, row.tolist()))
 
 
 def _candidates(model: Model) -> Floats:
@@ -63,8 +60,7 @@ def checking_cases(model: Model) -> Floats:
     usable = np.flatnonzero(np.isfinite(steps).all(axis=0))
     chosen = {*usable[usable < len(examples)], *usable[:: max(1, len(usable) // _SPREAD_CASES)]}
     total = weighted_sum(model)
-    parts = (part for step in model.equation for part in walk(step.expression))
-    products = (p for p in parts if isinstance(p, Call) and p.op in ("mul", "max"))
+    products = (p for p in parts_in(model.equation, Call) if p.op in ("mul", "max"))
     terms = [
         *(term for _, term in (total.terms if total else ())),
         *(() if model.tables else products),

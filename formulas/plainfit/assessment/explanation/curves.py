@@ -1,7 +1,6 @@
 """How a model responds to one input while the others stay at typical values."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -10,17 +9,9 @@ from plainfit.expression import Floats
 from plainfit.model import Input, Model
 
 POINTS = 41
-SENSITIVITY_POINTS = 501
+_SENSITIVITY_POINTS = 501
 
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """`x` holds positions for a text input. `raw` skips the checks; `value` is NaN if refused."""
-
-    input: Input
-    x: Floats
-    raw: Floats
-    value: Floats
+Predictor = Callable[[Floats], Floats]
 
 
 def typical_row(model: Model) -> Floats:
@@ -74,26 +65,27 @@ def swept(held: Floats, index: int, values: Floats) -> Floats:
     return rows
 
 
-def response_curves(model: Model, points: int = POINTS, held: Floats | None = None) -> list[Curve]:
-    """A curve for each input that has a range or categories, about `held` or the typical row."""
-    held = typical_row(model) if held is None else held
-    curves = []
-    for index, item in enumerate(model.inputs):
-        if len(x := sweep_values(item, points)):
-            rows = swept(held, index, x)
-            curves.append(Curve(item, x, model.raw(rows), model.predict(rows)))
-    return curves
+def responses(
+    predict: Predictor, held: Floats, columns: Mapping[int, Input], points: int = POINTS
+) -> dict[str, Floats]:
+    """By symbol, the results at each input's `sweep_values`. `columns` gives its place in a row."""
+    return {
+        item.symbol: predict(swept(held, index, values))
+        for index, item in columns.items()
+        if len(values := sweep_values(item, points))
+    }
 
 
-def sensitivity(model: Model, held: Floats | None = None) -> dict[str, float]:
-    """The pile paper's Eq. 12 by symbol, in per cent."""
-    curves = response_curves(model, SENSITIVITY_POINTS, held)
-    shares = shares_of_swing([curve.raw for curve in curves])
-    return {curve.input.symbol: share for curve, share in zip(curves, shares, strict=True)}
-
-
-def shares_of_swing(responses: Sequence[Floats]) -> list[float]:
+def shares_of_swing(
+    predict: Predictor, held: Floats, columns: Mapping[int, Input]
+) -> dict[str, float]:
     """Eq. 12: each response's highest less its lowest value, as a percentage of their sum."""
-    defined = (response[np.isfinite(response)] for response in responses)
-    swings = [float(np.ptp(values)) if len(values) else 0.0 for values in defined]
-    return [100 * swing / (sum(swings) or 1) for swing in swings]
+    curves = responses(predict, held, columns, _SENSITIVITY_POINTS)
+    defined = {symbol: curve[np.isfinite(curve)] for symbol, curve in curves.items()}
+    swings = {symbol: float(np.ptp(own)) if len(own) else 0.0 for symbol, own in defined.items()}
+    return {symbol: 100 * swing / (sum(swings.values()) or 1) for symbol, swing in swings.items()}
+
+
+def sensitivity(model: Model) -> dict[str, float]:
+    """The pile paper's Eq. 12 about the typical row, by symbol."""
+    return shares_of_swing(model.raw, typical_row(model), dict(enumerate(model.inputs)))

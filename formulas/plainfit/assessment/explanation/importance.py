@@ -1,9 +1,10 @@
 """Which inputs matter: shuffling them, and every method's figures on one scale."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
+from plainfit.assessment.explanation.curves import Predictor
 from plainfit.expression import Floats
 from plainfit.measures import Target
 
@@ -14,8 +15,6 @@ MEANINGS = (
     "the swing of the result over an input's range, with the others at typical values."
 )
 _SHUFFLED_ROWS = 2000  # for each input: small tables are shuffled several times over
-
-Predictor = Callable[[Floats], Floats]
 
 
 def permutation_importance(

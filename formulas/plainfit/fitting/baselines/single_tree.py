@@ -118,11 +118,8 @@ class SingleTreeGP(Regressor):
             estimator.generations += 1
 
         run = evolve(advance, self.generations, self.time_budget)
-        self.interrupted_, self.generations_, self._notes = (
-            run.interrupted,
-            run.generations,
-            run.notes,
-        )
+        self.interrupted_, self.generations_ = run.interrupted, run.generations
+        self._notes = run.notes
         tree = self._program.execute(scaled)
         mean = np.average(tree, weights=weights)
         variance = np.average((tree - mean) ** 2, weights=weights)

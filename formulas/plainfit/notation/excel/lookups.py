@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from plainfit.errors import EquationError
-from plainfit.expression import Call, Node, Number, Text, add, call, walk
+from plainfit.expression import Call, Node, Number, Text, add, call, parts_of
 from plainfit.expression.bounds import bounds_over
 from plainfit.expression.nodes import UNDEFINED
 from plainfit.notation.excel.values import (
@@ -93,7 +93,7 @@ def by_position(index: Node, option: Option, first: int, last: int) -> Node:
 
 def _reach(node: Node, cells: int = _CELLS_FOLLOWED) -> tuple[float, float]:
     """The least and the most that it can be, whatever the inputs."""
-    read = {part.name: part for part in walk(node) if isinstance(part, Held)} if cells else {}
+    read = {part.name: part for part in parts_of(node, Held)} if cells else {}
     ranges = {name: _reach(cell.value, cells - 1) for name, cell in read.items()}
     low, high, _ = bounds_over(numeric(node, []), ranges)
     return (float(low), float(high)) if low <= high else (-math.inf, math.inf)

@@ -14,7 +14,7 @@ from plainfit.expression import (
     call,
     children,
     multiply,
-    walk,
+    parts_of,
     with_children,
 )
 from plainfit.expression.nodes import UNDEFINED
@@ -48,7 +48,7 @@ def _spread(args: Sequence[Node], *, truths: bool = False) -> list[Node]:
         if isinstance(node, Cells):
             filled = (item for item in node.items if not isinstance(item, Text | Blank))
             numbers += [item for item in filled if truths or not is_truth(item)]
-        elif any(isinstance(part, Cells) for part in walk(node)):
+        elif parts_of(node, Cells):
             raise EquationError("Arithmetic on whole ranges is supported only in SUMPRODUCT.")
         elif not (isinstance(node, Blank) and node.cell):
             numbers.append(node)
@@ -116,11 +116,10 @@ def logical(op: str, *args: Node) -> Node:
 
 
 def sum_of_products(*args: Node) -> Node:
-    ranges = [part for node in args for part in walk(node) if isinstance(part, Cells)]
+    ranges = [cells for node in args for cells in parts_of(node, Cells)]
     shapes = {(len(cells.items), cells.width) for cells in ranges} or {(1, 1)}
-    parts = [part for node in args for part in walk(node) if isinstance(part, Call)]
     # Inside SUMPRODUCT, Excel's own answer for these depends on its version.
-    collapses = any(p.op == "if" and any(isinstance(q, Cells) for q in walk(p)) for p in parts)
+    collapses = any(p.op == "if" and parts_of(p, Cells) for a in args for p in parts_of(a, Call))
     if len(shapes) > 1 or collapses:
         raise EquationError("SUMPRODUCT needs ranges of one shape, with no IF around them.")
     ((length, _),) = shapes

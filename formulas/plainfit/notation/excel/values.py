@@ -21,7 +21,7 @@ from plainfit.expression import (
     call,
     children,
     evaluate,
-    walk,
+    parts_of,
     with_children,
 )
 from plainfit.expression.nodes import UNDEFINED
@@ -230,7 +230,7 @@ def branchwise(function: Callable[..., Node], *args: Node) -> Node:
 
 def compare(op: str, left: Node, right: Node) -> Node:
     """As Excel compares: words ignore case, and are greater than any number."""
-    if any(isinstance(part, Cells) for side in (left, right) for part in walk(side)):
+    if parts_of(left, Cells) or parts_of(right, Cells):
         return call(op, left, right)  # SUMPRODUCT compares them cell by cell
     if has_words(left) or has_words(right):
         return branchwise(lambda first, second: _compare_one(op, first, second), left, right)

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from plainfit.expression import Call, Column, ConstantTable, Floats, Node, RowSum, walk
-from plainfit.expression.box_trees import Trees, rebuild_trees
-from plainfit.model import Model
+from plainfit.expression import ConstantTable, Floats, RowSum
+from plainfit.expression.box_trees import Trees, box_tests, rebuild_trees
+from plainfit.model import Model, parts_in
 from plainfit.printing.excel.formula import ColumnNames, ExcelPrinter
 
 LOCALS = ("tree", "node", "level", "leaf")
@@ -25,33 +25,16 @@ class _Forest:
 
 def split_tables(model: Model) -> dict[str, ConstantTable]:
     """The splits of the model's trees, which its LAMBDAs read beside the leaves."""
-    sums = (p for step in model.steps for p in walk(step.expression) if isinstance(p, RowSum))
-    forests = (_forest(node.table, _tests(node)[1]) for node in sums)
+    sums = parts_in(model.steps, RowSum)
+    forests = (_forest(node.table, box_tests(node.body)[1]) for node in sums)
     return {forest.splits.name: forest.splits for forest in forests if forest}
-
-
-def _tests(node: RowSum) -> tuple[list[Node], tuple[str, ...], Node]:
-    """What is compared, its columns of limits and the last factor, in (x>[a])*(x<=[b])*...*y."""
-    compared, ends = list[Node](), list[str]()
-    body = node.body
-    *tests, quantity = body.args if isinstance(body, Call) and body.op == "mul" else (body,)
-    for start in range(0, len(tests), 2):
-        match tests[start : start + 2]:
-            case [Call("gt", (x, Column(low))), Call("le", (same, Column(high)))] if x == same:
-                compared.append(x)
-                ends += low, high
-            case _:
-                return [], (), quantity
-    varies = any(isinstance(part, Column) for x in compared for part in walk(x))
-    return compared, () if varies else tuple(ends), quantity
 
 
 @lru_cache(4)
 def _forest(leaves: ConstantTable, ends: tuple[str, ...]) -> _Forest | None:
     if not ends or len(leaves.values) < _FEWEST_LEAVES:
         return None
-    limits = np.array([leaves.column(name) for name in ends])
-    trees = rebuild_trees(limits[::2], limits[1::2])
+    trees = rebuild_trees(leaves.stacked(ends[::2]), leaves.stacked(ends[1::2]))
     if trees is None:
         return None
     rows, depth = _split_rows(trees, len(leaves.values))
@@ -95,7 +78,7 @@ class DescendingPrinter(ExcelPrinter):
         return f"INDEX({self.columns[self.table, name]},{self.local['leaf']})"
 
     def row_sum(self, node: RowSum) -> str:
-        compared, ends, quantity = _tests(node)
+        compared, ends, quantity = box_tests(node.body)
         forest = _forest(node.table, ends)
         if forest is None or forest.splits != self.splits.get(forest.splits.name):
             return super().row_sum(node)

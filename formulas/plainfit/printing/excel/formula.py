@@ -19,7 +19,7 @@ from plainfit.expression import (
     call,
     children,
     multiply,
-    walk,
+    parts_of,
     with_children,
 )
 from plainfit.expression.operators import COMPARISONS
@@ -123,7 +123,7 @@ class ExcelPrinter(TextPrinter):
 
     def row_sum(self, node: RowSum) -> str:
         body = _elementwise(node.body)
-        if not _varies(body):
+        if not parts_of(body, Column):
             body = body + 0 * Column(node.table.columns[0])
         return f"SUMPRODUCT({_RowPrinter(self, node.table.name)(body)})"
 
@@ -140,13 +140,9 @@ class _RowPrinter(ExcelPrinter):
         return Printed(f"1*({condition})", Binding.PRODUCT)
 
 
-def _varies(node: Node) -> bool:
-    return any(isinstance(part, Column) for part in walk(node))
-
-
 def _elementwise(node: Node) -> Node:
     """Arithmetic in place of what would collapse a range (MAX, AND) or need array entry (IF)."""
-    if not isinstance(node, Call) or not _varies(node):
+    if not isinstance(node, Call) or not parts_of(node, Column):
         return node
     args = [_elementwise(child) for child in children(node)]
     truths = [arg if _is_truth(arg) else call("ne", arg, 0) for arg in args]

@@ -9,7 +9,7 @@ from itertools import islice
 from plainfit.errors import ExportError
 from plainfit.expression import ConstantTable, Node, Symbol, call, symbols_in
 from plainfit.expression.names import distinct, symbol_for
-from plainfit.model import Model, Step
+from plainfit.model import OK, Model, Step
 from plainfit.printing.excel import descent, spilling
 from plainfit.printing.excel.formula import ColumnNames, printable, text_literal
 from plainfit.printing.excel.limits import (
@@ -29,7 +29,7 @@ from plainfit.printing.excel.status import (
     checked,
     input_check_steps,
     is_unusable,
-    passed,
+    says,
     status_steps,
 )
 from plainfit.printing.wording import RAW, VALUE, function_name, purposes
@@ -113,12 +113,12 @@ def _steps(model: Model, part: str, *, spills: bool, room: int) -> list[Step]:
     result: Node
     if part == STATUS_PART:
         steps = [*input_check_steps(model, in_lambda=not spills), *steps, *status_steps(model)]
-        result = call("if", passed(gate), Symbol(STATUS), gate)
+        result = call("if", says(gate, OK), Symbol(STATUS), gate)
     elif part == RAW:
         result = call("if", call("or", *unusable), NOT_AVAILABLE, Symbol(model.output.symbol))
     else:
-        outputs = {VALUE: model.output, **{output.name: output for output in model.other_outputs}}
-        result = checked(model, outputs[part], unusable)
+        output = next((o for o in model.other_outputs if o.name == part), model.output)
+        result = checked(model, output, unusable)
     return _just_in_time(split([*steps, Step(_RESULT, result)], max(room, _SHORTEST_STEP)))
 
 

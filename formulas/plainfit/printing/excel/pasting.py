@@ -21,6 +21,7 @@ from plainfit.expression import (
     with_children,
 )
 from plainfit.expression.names import IDENTIFIER, looks_like_reference
+from plainfit.expression.parse import NUMBER
 from plainfit.model import Input, Model, Step, steps_for
 from plainfit.model.binder import category_key
 from plainfit.options import option
@@ -32,7 +33,7 @@ from plainfit.printing.excel.status import checked, is_single, is_unusable
 _SHEET = r"(?:(?:\w+|'(?:[^'\[\]\x00-\x1f]|'')+')!)?"
 _CELL = re.compile(_SHEET + r"\$?(?:[A-Z]{1,2}|[A-W][A-Z]{2})\$?[1-9][0-9]{0,6}", re.IGNORECASE)
 _TABLE_CELL = re.compile(r"\w*\[@(?:[\w ]+|\[[^\[\]\x00-\x1f]+\])\]")
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
+_NUMBER = re.compile(f"[-+]?{NUMBER}")
 _RESULT = "@result"
 
 
@@ -107,7 +108,7 @@ def _is_name(text: str) -> bool:
 
 def _without_tables(model: Model) -> Model:
     """Each sum over a table's rows written out, since pasted text has no sheet of constants."""
-    if sum(table.values.size for table in model.tables.values()) > MAX_CHARACTERS // 2:
+    if model.numbers_in_tables > MAX_CHARACTERS // 2:
         raise ExportError(f"{model.name} has too many constants for one formula.")
     steps = (replace(step, expression=_written_out(step.expression, {})) for step in model.steps)
     return replace(model, steps=tuple(steps))
@@ -118,8 +119,7 @@ def _written_out(node: Node, row: Mapping[str, float]) -> Node:
         case Column(name):
             return Number(row[name])
         case RowSum(table, body):
-            rows = (dict(zip(table.columns, own, strict=True)) for own in table.values.tolist())
-            return add(*(_written_out(body, numbers) for numbers in rows))
+            return add(*(_written_out(body, numbers) for numbers in table.records()))
     return with_children(node, [_written_out(child, row) for child in children(node)])
 
 

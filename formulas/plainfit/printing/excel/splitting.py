@@ -1,6 +1,5 @@
 """Regrouping steps so that each fits in one formula."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -13,11 +12,12 @@ from plainfit.expression import (
     Symbol,
     Text,
     children,
+    parts_of,
     substitute,
     walk,
     with_children,
 )
-from plainfit.model import Step
+from plainfit.model import Step, times_read
 from plainfit.printing.excel.formula import JOIN
 
 # Estimates, well inside Excel's 8,192 characters, 64 levels and 255 arguments.
@@ -96,19 +96,14 @@ class _Splitter:
 
 def inlined(steps: Sequence[Step], keep: Collection[str]) -> list[Step]:
     """Fewer, longer steps: one that is used once is written where it is used, unless kept."""
-    parts = (part for step in steps for part in walk(step.expression))
-    uses = Counter(part.name for part in parts if isinstance(part, Symbol))
+    uses = times_read(steps)
     folded: dict[str, Node] = {}
     result = []
     for step in steps:
         expression = substitute(step.expression, folded)
-        stays = step.name in keep or has_row_sum(expression) or _levels(expression) > _LEVELS
-        if uses[step.name] == 1 and not stays:
+        is_heavy = parts_of(expression, RowSum) or _levels(expression) > _LEVELS
+        if uses[step.name] == 1 and step.name not in keep and not is_heavy:
             folded[step.name] = expression
         else:
             result.append(replace(step, expression=expression))
     return result
-
-
-def has_row_sum(node: Node) -> bool:
-    return any(isinstance(part, RowSum) for part in walk(node))

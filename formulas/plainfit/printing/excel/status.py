@@ -61,6 +61,11 @@ def input_check_steps(model: Model, *, in_lambda: bool) -> list[Step]:
     return _first_that_fires(cases, Text(OK), INPUT_CHECK, "Every input is filled in")
 
 
+def says(words: Node, expected: str) -> Node:
+    """JOIN makes it a plain comparison of text, where a category's would be trimmed."""
+    return call("eq", call(JOIN, words), Text(expected))
+
+
 def _fires(check: Check) -> Node:
     match check.when:
         case Call("lt", (result, same)) if result == same:
@@ -101,8 +106,9 @@ def status_steps(model: Model) -> list[Step]:
                 0, Step(f"@{action}s", call(JOIN, *fired), f"{action.title()}s, if any")
             )
             words = [Symbol(step.name) for step in gathered]
-            none = call("eq", call(JOIN, words[0]), Text(""))
-            verdict = call("if", none, verdict, call(JOIN, Text(OPENINGS[action]), *words))
+            verdict = call(
+                "if", says(words[0], ""), verdict, call(JOIN, Text(OPENINGS[action]), *words)
+            )
     return gathered + _first_that_fires(refusals, verdict, STATUS, "Ranges and other checks")
 
 
@@ -124,14 +130,8 @@ def checked(model: Model, output: Output, unusable: Sequence[Node]) -> Node:
     return call("IFERROR", answer, NOT_AVAILABLE)
 
 
-def is_withheld(model: Model, output: Output, status: Node) -> Node:
+def is_withheld(model: Model, output: Output) -> Node:
     """Whether `output` has no value, for arguments that passed INPUT_CHECK."""
-    return is_refusal(status) if output.refused_by == "all" else call(FIRES, model.outside_domain)
-
-
-def is_refusal(status: Node) -> Node:
-    return call("eq", call("LEFT", status, len(REFUSED)), Text(REFUSED))
-
-
-def passed(input_check: Node) -> Node:
-    return call("eq", call(JOIN, input_check), Text(OK))
+    if output.refused_by == "domain":
+        return call(FIRES, model.outside_domain)
+    return call("eq", call("LEFT", Symbol(STATUS), len(REFUSED)), Text(REFUSED))

@@ -4,7 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 
-from plainfit.expression import Call, Column, Node, Number, RowSum, Text, children, format_number
+from plainfit.expression import (
+    Call,
+    Column,
+    Node,
+    Number,
+    RowSum,
+    Text,
+    children,
+    format_number,
+    rewritten,
+)
 from plainfit.expression.operators import COMPARISONS
 from plainfit.expression.text import Binding, Printed, TextPrinter
 from plainfit.printing.vba.language import Scope, batches, indented
@@ -139,13 +149,13 @@ class VbaPrinter(TextPrinter):
     def _loop(self, target: str, node: RowSum) -> str:
         table, row = self.tables[node.table.name], self.temporary("j")
 
-        def in_row(part: Node) -> Node:
-            if isinstance(part, Column):
-                return _Variable(f"{table}({row}, {node.table.columns.index(part.name)})")
-            return Call(part.op, tuple(map(in_row, part.args))) if isinstance(part, Call) else part
+        def in_row(part: Node) -> Node | None:
+            if not isinstance(part, Column):
+                return None
+            return _Variable(f"{table}({row}, {node.table.columns.index(part.name)})")
 
         body: list[str] = []
-        term = self.operand(self.shortened(in_row(node.body), body), Binding.PRODUCT)
+        term = self.operand(self.shortened(rewritten(node.body, in_row), body), Binding.PRODUCT)
         inside = indented([*body, f"{target} = {target} + {term}"])
         return f"For {row} = 0 To {len(node.table.values) - 1}\n{inside}\nNext {row}"
 

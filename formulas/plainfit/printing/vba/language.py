@@ -114,9 +114,9 @@ def help_string(text: str) -> str:
     return quoted(words if len(words) <= MAX_HELP else f"{words[: MAX_HELP - 3]}...")
 
 
-def comment(text: str, width: int = 96) -> list[str]:
+def comment(text: str) -> list[str]:
     # A comment that ends in " _" would swallow the next line of code.
-    return [re.sub(r" _$", " _.", f"' {line}") for line in textwrap.wrap(ascii_line(text), width)]
+    return [re.sub(r" _$", " _.", f"' {line}") for line in textwrap.wrap(ascii_line(text), 96)]
 
 
 def batches(pieces: Iterable[str], most: int) -> Iterator[list[str]]:
@@ -133,8 +133,8 @@ def batches(pieces: Iterable[str], most: int) -> Iterator[list[str]]:
         yield batch
 
 
-def listed(items: Sequence[str]) -> str:
-    """An argument list, continued on further lines where it is long."""
+def argument_list(items: Sequence[str]) -> str:
+    """Continued on further lines where it is long."""
     return ", _\n        ".join(", ".join(batch) for batch in batches(items, 700))
 
 

@@ -13,7 +13,14 @@ from plainfit.printing import wording
 from plainfit.printing.excel.spilling import UNLIKE
 from plainfit.printing.vba import language
 from plainfit.printing.vba.expressions import VbaPrinter
-from plainfit.printing.vba.language import Scope, batches, comment, listed, procedure, string_parts
+from plainfit.printing.vba.language import (
+    Scope,
+    argument_list,
+    batches,
+    comment,
+    procedure,
+    string_parts,
+)
 
 MAX_ARGUMENTS = 60  # VBA's own limit
 MAX_CONSTANTS = 20_000
@@ -37,11 +44,8 @@ def _too_large(model: Model, reason: str) -> ExportError:
 def model_code(model: Model, module: Scope) -> ModelCode:
     if len(model.inputs) > MAX_ARGUMENTS:
         raise _too_large(model, f"it has {len(model.inputs)} inputs, over {MAX_ARGUMENTS}")
-    constants = sum(table.values.size for table in model.tables.values())
-    if constants > MAX_CONSTANTS:
-        raise _too_large(
-            model, f"it has {constants:,} constants, over the limit of {MAX_CONSTANTS:,}"
-        )
+    if (count := model.numbers_in_tables) > MAX_CONSTANTS:
+        raise _too_large(model, f"it has {count:,} constants, over the limit of {MAX_CONSTANTS:,}")
     tables = {name: module.claim(f"{model.name}_{name}") for name in model.tables}
     loaders = {name: module.claim(f"Load_{variable}") for name, variable in tables.items()}
     entry, describe = (module.claim(f"{verb}_{model.name}") for verb in ("Calculate", "Describe"))
@@ -89,10 +93,10 @@ def _public(model: Model, entry: str) -> Iterator[str]:
     unlike = language.string(UNLIKE)
     for part, function in functions.items():
         yield procedure(
-            f"Public Function {function}({listed(parameters)}) As Variant",
+            f"Public Function {function}({argument_list(parameters)}) As Variant",
             [
                 *defaults,
-                f"StartCases Array({listed(names)})",
+                f"StartCases Array({argument_list(names)})",
                 "Do While caseNumber < caseRows * caseColumns",
                 language.indented([f"{entry} CaseArguments()", f"KeepAnswer {answers[part]}"]),
                 "Loop",
@@ -107,39 +111,37 @@ def _calculation(
 ) -> tuple[list[str], list[str]]:
     """The variables that must be the module's, and the procedures: one, unless it is too long."""
     cells = Scope(module.taken).claim("arguments")
-    local = Scope([*module.taken, cells])
-    printer = _printer(model, tables, local, "")
-    body = list(opening)
-    undefined = printer.words(string_parts(undefined_message(model.output)), body)
-    body += _statements(model, printer, cells)
-    variables = [*printer.variables.values(), *printer.temporaries]
-    shared, parts = [], []
-    if sum(map(len, body)) > MAX_PROCEDURE:
-        printer = _printer(model, tables, module, f"{model.name}_")
-        body = list(opening)
-        undefined = printer.words(string_parts(undefined_message(model.output)), body)
-        for batch in batches(_statements(model, printer, cells), MAX_PROCEDURE):
+
+    def written(scope: Scope, prefix: str) -> tuple[list[str], list[str], str, list[str]]:
+        """The first statements, the rest, the words for an overflow, and the variables."""
+        names = {name: scope.claim(prefix + name) for name in model.symbols}
+        printer, first = VbaPrinter(names, tables, scope, prefix), list(opening)
+        undefined = printer.words(string_parts(undefined_message(model.output)), first)
+        rest = list(_statements(model, printer, cells))
+        return first, rest, undefined, [*names.values(), *printer.temporaries]
+
+    first, body, undefined, variables = written(Scope([*module.taken, cells]), "")
+    shared, parts = list[str](), list[str]()
+    if sum(map(len, (*first, *body))) > MAX_PROCEDURE:
+        first, statements, undefined, shared = written(module, f"{model.name}_")
+        body, variables = [], []
+        for batch in batches(statements, MAX_PROCEDURE):
             if len(batch[0]) > MAX_PROCEDURE:
                 raise _too_large(model, "one of its sums over rows is too long for a procedure")
             name = module.claim(f"{entry}_part")
             parts.append(procedure(f"Private Sub {name}(ByVal {cells} As Variant)", batch))
             body.append(f"{name} {cells}")
-        shared, variables = [*printer.variables.values(), *printer.temporaries], []
     lines = [
         *(f"Dim {', '.join(batch)}" for batch in batches(variables, 70)),
         "StartCase",
         "On Error GoTo Overflowed",
+        *first,
         *body,
         "Exit Sub",
         "Overflowed:",
         f"Refuse {undefined}",
     ]
     return shared, [procedure(f"Private Sub {entry}(ByVal {cells} As Variant)", lines), *parts]
-
-
-def _printer(model: Model, tables: dict[str, str], scope: Scope, prefix: str) -> VbaPrinter:
-    symbols = [*(item.symbol for item in model.inputs), *(step.name for step in model.steps)]
-    return VbaPrinter({name: scope.claim(prefix + name) for name in symbols}, tables, scope, prefix)
 
 
 def _statements(model: Model, printer: VbaPrinter, cells: str) -> Iterator[str]:
@@ -157,7 +159,7 @@ def _statements(model: Model, printer: VbaPrinter, cells: str) -> Iterator[str]:
     values = (printer.shortened(model.within_domain(o), statements) for o in model.other_outputs)
     if others := list(map(printer, values)):
         yield from statements
-        yield f"caseOthers = Array({listed(others)})"
+        yield f"caseOthers = Array({argument_list(others)})"
     for check in model.all_checks[len(early) :]:
         yield from _check(printer, check)
 

@@ -29,10 +29,10 @@ class LiveModel:
         return ExcelPrinter({**self.cells, **references}, column_names(self.model))
 
 
-def check_size(model: Model, size_setting: str = "") -> None:
+def check_size(model: Model) -> None:
     """Refuse a black box that would make a workbook too slow to use."""
     rows = sum(len(table.values) for table in model.tables.values())
-    cells = sum(table.values.size for table in model.tables.values())
+    cells, size_setting = model.numbers_in_tables, model.provenance.size_setting
     if rows > MAX_TABLE_ROWS or cells > MAX_TABLE_CELLS:
         setting = f" with {option('settings', {size_setting: ...})}" if size_setting else ""
         raise ExportError(
@@ -44,7 +44,7 @@ def check_size(model: Model, size_setting: str = "") -> None:
 
 def add_model(book: Book, model: Model) -> LiveModel:
     """Write the model's constants. Saving the book then defines its functions and embeds it."""
-    check_size(model, model.provenance.size_setting)
+    check_size(model)
     check_function_name(model.name)
     for table in model.tables.values():
         write_constants(book, model, table)

@@ -8,7 +8,7 @@ must not leave that sheet's contents behind. Such cells are sealed by checksums 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from plainfit import limits
 from plainfit.errors import ModelError
 from plainfit.printing.excel import column_names
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import Book, Cell, Sheet
+from plainfit.sheets.engine.book import Book, Cell, Formula, Sheet
 from plainfit.sheets.engine.canonical import (
     FilledDown,
     Place,
@@ -90,6 +90,16 @@ class Manifest:
     sheets: dict[str, SheetRecord]
     must_pass: list[tuple[str, int, int]]
     version: int = VERSION
+
+
+def places_of(runs: Iterable[Run]) -> list[Place]:
+    return [place for run in runs for place in run.places]
+
+
+def formulas_of(runs: Iterable[Run]) -> Iterator[tuple[Place, Formula]]:
+    for run in runs:
+        pattern = FilledDown(run.formula, run.row)
+        yield from ((place, Formula(pattern.at(place[0]))) for place in run.places)
 
 
 def _runs(places: Iterable[Place]) -> list[Run]:
@@ -233,14 +243,12 @@ def manifest_text(book: Book, models_record: str) -> str:
 def read_manifest(text: str) -> Manifest:
     try:
         document = json.loads(text)
-        is_newer = document["version"] > VERSION
-        sheets = {} if is_newer else {k: _read_sheet(v) for k, v in document["sheets"].items()}
-        manifest = None if is_newer else Manifest(**document | {"sheets": sheets})
+        if document["version"] <= VERSION:
+            sheets = {name: _read_sheet(entry) for name, entry in document["sheets"].items()}
+            return Manifest(**document | {"sheets": sheets})
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise ModelError("The workbook's record of its cells is damaged.") from error
-    if manifest is None:
-        raise ModelError("The workbook was written by a newer plainfit. Upgrade to verify it.")
-    return manifest
+    raise ModelError("The workbook was written by a newer plainfit. Upgrade to verify it.")
 
 
 def _read_fields(entry: dict[str, Any]) -> dict[str, Any]:

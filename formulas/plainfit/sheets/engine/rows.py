@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plainfit.expression import Symbol
+from plainfit.expression import RowSum, parts_of
 from plainfit.model import OK, Input, Model, Step, steps_for
 from plainfit.printing.excel import cell_formula, inlined
-from plainfit.printing.excel.splitting import has_row_sum, split
+from plainfit.printing.excel.splitting import split
 from plainfit.printing.excel.status import (
     INPUT_CHECK,
     STATUS,
@@ -43,13 +43,13 @@ class Results:
         output = next((o for o in self.model.other_outputs if o.symbol == step), self.model.output)
         # A further output, such as a boundary, may have no value where the result has one.
         value = f"IFERROR({value},{refused})" if output.name else value
-        refusal = cell_formula(is_withheld(self.model, output, Symbol(STATUS)), self.cells)
+        refusal = cell_formula(is_withheld(self.model, output), self.cells)
         return Formula(f'IF({gate}="","",IF(OR({gate}<>"{OK}",{refusal}),{refused},{value}))')
 
-    def raw(self, step: str = "", refused: str = "NA()") -> Formula:
-        """Without range or plausibility checks; `refused` only where an input is not a number."""
+    def raw(self, step: str = "") -> Formula:
+        """Without range or plausibility checks; #N/A only where an input is not a number."""
         gate, value = self.cells[INPUT_CHECK], self.cells[step or self.model.output.symbol]
-        return Formula(f'IF({gate}="","",IF({gate}="{OK}",{value},{refused}))')
+        return Formula(f'IF({gate}="","",IF({gate}="{OK}",{value},NA()))')
 
 
 def guarded(formula: str, gate: str) -> str:
@@ -113,7 +113,7 @@ class RowCalculation:
     def known(self, X: Any) -> list[dict[str, float]]:
         """For `write`: each row's sums over constants, which are slow to recalculate."""
         own = {step.name for step in self.model.steps}
-        slow = [s.name for s in self.steps if s.name in own and has_row_sum(s.expression)]
+        slow = [s.name for s in self.steps if s.name in own and parts_of(s.expression, RowSum)]
         values = self.model.values(X, slow)
         return [
             {name: float(v[row]) for name, v in values.items() if math.isfinite(v[row])}

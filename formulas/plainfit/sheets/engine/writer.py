@@ -17,7 +17,7 @@ from plainfit.sheets.engine.canonical import FilledDown
 from plainfit.sheets.engine.charts import native_chart
 from plainfit.version import __version__
 
-_A4 = 9
+A4 = 9
 _MAX_ROW_HEIGHT = 409
 _MOST_CELLS_IN_MEMORY = 20_000  # on any one sheet
 _POINTS_A_CHARACTER, _LEAST_SHRINKING = 5.5, 0.8
@@ -147,20 +147,23 @@ def _write(worksheet: Any, row: int, column: int, cell: Cell, look: Any) -> None
     elif cell.value is None:
         worksheet.write_blank(row, column, None, look)
     elif isinstance(cell.value, str):
-        # XlsxWriter writes a string of the form <r>...</r> as raw XML.
-        text = cell.value + " " if cell.value.endswith("</r>") else cell.value
-        worksheet.write_string(row, column, text, look)
+        write_text(worksheet, row, column, cell.value, look)
     elif isinstance(cell.value, bool):
         worksheet.write_boolean(row, column, cell.value, look)
     else:
         worksheet.write_number(row, column, cell.value, look)
 
 
+def write_text(worksheet: Any, row: int, column: int, text: str, look: Any = None) -> None:
+    if text:  # XlsxWriter writes a string of the form <r>...</r> as raw XML
+        worksheet.write_string(row, column, text + " " * text.endswith("</r>"), look)
+
+
 def _set_up(worksheet: Any, sheet: Sheet) -> None:
     if sheet.hidden:
         worksheet.hide()
     worksheet.hide_gridlines(2)
-    worksheet.set_paper(_A4)
+    worksheet.set_paper(A4)
     heights = _fitted_heights(sheet) | sheet.heights
     worksheet.fit_to_pages(1, _pages_tall(sheet, heights))
     worksheet.set_margins(0.6, 0.6, 0.7, 0.7)

@@ -4,7 +4,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from plainfit.assessment.explanation.curves import typical_row
-from plainfit.expression import Floats, format_number
+from plainfit.expression import Floats
 from plainfit.fitting.data.dataset import Dataset
 from plainfit.model import Input, Model, symbols_read
 from plainfit.options import option
@@ -12,7 +12,7 @@ from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Book
 from plainfit.sheets.engine.charts import Axis, Chart, Series
 from plainfit.sheets.engine.layout import ChartData, axis_for, place_charts
-from plainfit.sheets.pages.explain import SPAN
+from plainfit.sheets.pages.explain import SPAN, held_at
 
 LEVELS = {0.15: styles.PALETTE[2], 0.5: "#000000", 0.85: styles.PALETTE[3]}
 _GRID, _MOST_CASES, _MOST_PIECES = 70, 1500, 6
@@ -24,8 +24,7 @@ def write_boundary(book: Book, model: Model, dataset: Dataset | None) -> None:
     axes = _axes(model)
     used = symbols_read(model.equation) - {item.symbol for item in axes}
     held = [
-        f"{item.title} {item.categories[int(at)] if item.categories else format_number(at, 3)}"
-        + f" {item.unit}".rstrip()
+        held_at(item, at, 3)
         for item, at in zip(model.inputs, typical_row(model).tolist(), strict=True)
         if item.symbol in used
     ]
@@ -58,12 +57,10 @@ def boundary_chart(data: ChartData, model: Model, cases: tuple[Floats, Floats] |
         axis_for(item.heading, np.array([item.range[0], item.typical, item.range[1]], float))
         for item in items
     ]
-    for value, name in list(enumerate(model.provenance.outcomes))[::-1] if cases else ():
-        assert cases
-        X = cases[0][cases[1] == value]
+    for value, X in ((n, cases[0][cases[1] == n]) for n in (1, 0)) if cases else ():
         X = X[:: 1 + len(X) // _MOST_CASES]
         up = X[:, columns[1]] if columns[1:] else np.full(len(X), float(value))
-        label = f"{model.output.title}: {name}"
+        label = f"{model.output.title}: {model.provenance.outcomes[value]}"
         points = data.add(f"{label}, x", X[:, columns[0]]), data.add(f"{label}, y", up)
         # LibreOffice fills an open marker, so the colours differ too.
         series.append(

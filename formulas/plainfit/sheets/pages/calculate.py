@@ -25,8 +25,7 @@ def heading_widths(quantities: Sequence[Quantity]) -> list[float]:
 
 
 def write_calculate(sheet: Sheet, live: LiveModel, rows: int) -> None:
-    model, inputs = live.model, live.model.inputs
-    outputs = (model.output, *model.other_outputs)
+    model, inputs, outputs = live.model, live.model.inputs, live.model.outputs
     status_column = len(inputs) + len(outputs)
     sheet.landscape = True
     sheet.set_widths([*heading_widths([*inputs, *outputs]), 78])

@@ -88,15 +88,16 @@ def own_curve(data: ChartData, model: Model, item: Input) -> Chart:
     return replace(chart, series=[replace(series, name="") for series in chart.series])
 
 
-def held_values(inputs: Sequence[Input]) -> str:
-    def shown(item: Input) -> str:
-        value = item.typical or 0.0
-        words = item.categories[int(value)] if item.categories else format_number(value, 4)
-        return f"{item.title} {words} {item.unit}".rstrip()
+def held_at(item: Input, value: float, digits: int) -> str:
+    words = item.typed(value) if item.categories else format_number(value, digits)
+    return f"{item.title} {words} {item.unit}".rstrip()
 
+
+def held_values(inputs: Sequence[Input]) -> str:
+    held = (held_at(item, item.typical or 0.0, 4) for item in inputs)
     return (
         "A curve varies one input and holds the others at their means or commonest values: "
-        f"{', '.join(map(shown, inputs))}. Where inputs go together, parts of a curve lie far "
+        f"{', '.join(held)}. Where inputs go together, parts of a curve lie far "
         "from any data. A fitted model's curve shows raw values, even where it would refuse."
     )
 

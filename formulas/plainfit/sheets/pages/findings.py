@@ -7,7 +7,7 @@ import numpy as np
 from plainfit.assessment.audit import Audit
 from plainfit.assessment.audit.findings import TITLES, Case, short
 from plainfit.assessment.explanation.cases import as_case
-from plainfit.assessment.explanation.curves import Curve, response_curves, typical_row
+from plainfit.assessment.explanation.curves import responses, typical_row
 from plainfit.expression import Floats
 from plainfit.model import Model
 from plainfit.model.parts import describe_range
@@ -121,31 +121,30 @@ def _write_scores(sheet: Sheet, row: int, audit: Audit) -> int:
     return write_table(sheet, sheet.section(row, "Scores on the table"), columns, rows)
 
 
-def _limits_near(curve: Curve, model: Model) -> dict[str, Floats]:
+def _limits_near(curve: Floats, model: Model) -> dict[str, Floats]:
     """The plausible limits that the curve passes. Others would only flatten the chart."""
     low, high = model.output.range
     passed = {
-        "Lowest plausible": low if low is not None and (curve.raw < low).any() else None,
-        "Highest plausible": high if high is not None and (curve.raw > high).any() else None,
+        "Lowest plausible": low if low is not None and (curve < low).any() else None,
+        "Highest plausible": high if high is not None and (curve > high).any() else None,
     }
-    return {name: np.full(len(curve.x), end) for name, end in passed.items() if end is not None}
+    return {name: np.full(len(curve), end) for name, end in passed.items() if end is not None}
 
 
 def _write_curves(book: Book, audit: Audit) -> None:
     model, sheet, data = audit.model, book.sheet("Curves"), ChartData(book)
-    held = dict(
-        zip((i.symbol for i in model.inputs), as_case(model, typical_row(model)), strict=True)
-    )
+    typical = typical_row(model)
+    held = dict(zip((i.symbol for i in model.inputs), as_case(model, typical), strict=True))
     about = (
         "Each curve varies one input of the raw equation and holds the others at: "
         f"{audit.describe(Case(inputs=held, value=math.nan))}."
     )
     row = sheet.title(f"Response curves of {model.name}", about, SPAN + 1)
     shares = {symbol: own.whole_range for symbol, own in audit.sensitivity.items()}
-    shown = leading(model.inputs, [shares], MOST_CURVES)
+    curves = responses(model.raw, typical, dict(enumerate(model.inputs)))
     charts = [
-        curve_chart(data, c.input, model.output, {model.name: c.raw}, bounds=_limits_near(c, model))
-        for c in response_curves(model)
-        if c.input in shown and len(c.x) > 1
+        curve_chart(data, item, model.output, {model.name: own}, bounds=_limits_near(own, model))
+        for item in leading(model.inputs, [shares], MOST_CURVES)
+        if len(own := curves[item.symbol]) > 1
     ]
     place_charts(sheet, row, charts)

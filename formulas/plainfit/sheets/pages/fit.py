@@ -43,9 +43,8 @@ _CALIBRATION = 13  # rows
 
 def _shown_rows(model: Model, dataset: Dataset) -> Integers:
     """Sound measurements, then suspect ones, then bounds, so that each score has one range."""
-    constants = sum(table.values.size for table in model.tables.values())
     most = MOST_RANKED if dataset.target.is_outcome else MAX_ROWS
-    most = min(most, max(_FEWEST_ROWS, _MAX_WORK // max(1, constants)))
+    most = min(most, max(_FEWEST_ROWS, _MAX_WORK // max(1, model.numbers_in_tables)))
     spaced = np.linspace(0, len(dataset) - 1, min(len(dataset), most)).round().astype(np.int64)
     rows = np.union1d(spaced, np.flatnonzero(dataset.suspect))
     return rows[np.argsort((dataset.suspect + 2 * ~dataset.measured)[rows], kind="stable")]

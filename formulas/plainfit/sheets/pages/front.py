@@ -38,15 +38,9 @@ def write_front(book: Book, model: Model) -> Sheet:
         ("", styles.STATUS | {"bold": True}),
         (f"Equation for {model.output.heading}", styles.CODE),
     ]
+    key = model.target.error
     rows = [
-        (
-            n,
-            p.size,
-            p.held_out_scores.get(model.target.error),
-            p.rmse,
-            "Chosen" * p.chosen,
-            p.equation,
-        )
+        (n, p.size, p.held_out_scores.get(key), p.rmse, "Chosen" * p.chosen, p.equation)
         for n, p in enumerate(front, 1)
     ]
     write_table(sheet, headings, columns, rows)
@@ -58,11 +52,8 @@ def write_front(book: Book, model: Model) -> Sheet:
 
 
 def _chart(sheet: Sheet, model: Model, first_row: int) -> Chart:
-    front = model.provenance.front
-
-    held_out = [
-        error for point in front if (error := point.held_out_scores.get(model.target.error))
-    ]
+    front, key = model.provenance.front, model.target.error
+    held_out = [error for point in front if (error := point.held_out_scores.get(key))]
 
     def points(column: int, row: int, count: int) -> tuple[Area, Area]:
         return sheet.column(_SIZE, row, count), sheet.column(column, row, count)

@@ -14,10 +14,8 @@ from plainfit.sheets.pages.steps import write_steps_sheet
 MoreSheets = Callable[[Book, LiveModel], Sequence[str]]
 
 
-def model_book(
-    models: Sequence[Model], *, title: str = "", rows: int, more: MoreSheets | None = None
-) -> Book:
-    book = Book(title or (models[0].name if len(models) == 1 else "plainfit functions"))
+def model_book(models: Sequence[Model], *, rows: int, more: MoreSheets | None = None) -> Book:
+    book = Book(models[0].name if len(models) == 1 else "plainfit functions")
     write_models(book, models, rows=rows, more=more)
     return book
 

@@ -1,6 +1,5 @@
 """An equation as the rows of the Audit sheet: a row for each term and factor, a cell a constant."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -13,11 +12,11 @@ from plainfit.expression import (
     add,
     children,
     multiply,
+    parts_of,
     substitute,
     terms_of,
-    walk,
 )
-from plainfit.model import Model, Step
+from plainfit.model import Model, Step, times_read
 from plainfit.model.terms import coefficient_and_rest, factors_of, main_step
 
 _ONE = Number(1)
@@ -50,7 +49,7 @@ class Outline:
         self.lines: list[Line] = []
         self.constants: dict[str, float] = {}
         self._named = {s.name for s in model.equation if isinstance(s.expression, Number)}
-        self._taken = {*(i.symbol for i in model.inputs), *(s.name for s in model.steps)}
+        self._taken = set(model.symbols)
         self._pieces: set[str] = set()
         self._waiting = self._terms_with_names()
         for step in model.equation:
@@ -78,14 +77,13 @@ class Outline:
     @property
     def named_constants(self) -> dict[str, str]:
         """The cell of each step that is one number, which other sheets need not repeat."""
-        outputs = {output.symbol for output in (self.model.output, *self.model.other_outputs)}
+        outputs = {output.symbol for output in self.model.outputs}
         named = (line for line in self.lines if line.step.name in self._named - outputs)
         return {line.step.name: line.constant for line in named}
 
     def _terms_with_names(self) -> dict[str, Step]:
         """Steps, such as BF1, that are just a term or factor of the result, and share its row."""
-        nodes = (node for step in self.model.equation for node in walk(step.expression))
-        uses = Counter(node.name for node in nodes if isinstance(node, Symbol))
+        uses = times_read(self.model.equation)
         parts = {part for _, part, _ in _parts(self.main.expression)}
         once = (s for s in self.model.equation if uses[s.name] == 1 and Symbol(s.name) in parts)
         return {step.name: step for step in once} if len(_parts(self.main.expression)) > 1 else {}
@@ -193,8 +191,7 @@ class Outline:
 
     def _count(self, node: Node) -> int:
         """Its constants, named or not."""
-        named = (part for part in walk(node) if isinstance(part, Symbol))
-        return _literals(node) + sum(part.name in self._named for part in named)
+        return _literals(node) + sum(part.name in self._named for part in parts_of(node, Symbol))
 
 
 def _parts(node: Node) -> list[tuple[float, Node, bool]]:

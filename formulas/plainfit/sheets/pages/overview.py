@@ -14,6 +14,7 @@ from plainfit.sheets.engine.layout import ChartData, axis_for
 from plainfit.sheets.engine.styles import GREY
 from plainfit.sheets.pages.boundary import boundary_chart
 from plainfit.sheets.pages.explain import MOST_CURVES, leading, own_curve
+from plainfit.sheets.pages.front import write_front
 from plainfit.sheets.pages.outcome import calibration_chart
 
 _SIZE = (340, 290)
@@ -24,7 +25,7 @@ def overview(model: Model, rows: tuple[Floats, Floats] | None) -> list[Chart]:
     data = ChartData(Book(model.name))
     charts = _fit(data, model, *rows) if rows else []
     charts += [boundary_chart(data, model, None)] if model.provenance.boundary else []
-    charts += [_front(data, model)] if model.provenance.front else []
+    charts += [_front(model)] if model.provenance.front else []
     ranged = [item for item in model.inputs if len(sweep_values(item)) > 1]
     for item in leading(ranged, [sensitivity(model)], MOST_CURVES) if ranged else ():
         charts.append(own_curve(data, model, item))
@@ -55,26 +56,7 @@ def _fit(data: ChartData, model: Model, measured: Floats, predicted: Floats) -> 
     return [agreement, residuals]
 
 
-def _front(data: ChartData, model: Model) -> Chart:
-    front = model.provenance.front
-    sizes = np.array([point.size for point in front], dtype=float)
-    errors = {
-        "Held out": np.array(
-            [point.held_out_scores.get(model.target.error) for point in front], dtype=float
-        ),
-        "Training": np.array([point.rmse for point in front]),
-    }
-    errors = {name: values for name, values in errors.items() if np.isfinite(values).any()}
-    x, chosen = data.add("", sizes), [point.chosen for point in front]
-    series = [Series(name, x, data.add("", values), "line") for name, values in errors.items()]
-    first = next(iter(errors.values()))
-    series.append(Series("Chosen", data.add("", sizes[chosen]), data.add("", first[chosen])))
-    return Chart(
-        title="Size against error",
-        series=series,
-        x=axis_for("Size", sizes),
-        y=axis_for(
-            f"{model.target.error_title} of {scored_quantity(model)}",
-            np.concatenate(list(errors.values())),
-        ),
-    )
+def _front(model: Model) -> Chart:
+    [(_, _, chart)] = write_front(Book(model.name), model).charts
+    errors = replace(chart.y, title=f"{chart.y.title} of {scored_quantity(model)}")
+    return replace(chart, title="Size against error", y=errors)

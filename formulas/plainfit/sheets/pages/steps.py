@@ -80,7 +80,7 @@ class _StepsWriter:
 
     def write_headings(self) -> None:
         sheet, model = self.sheet, self.model
-        names = [*(item.symbol for item in model.inputs), *(step.name for step in model.steps)]
+        names = model.symbols
         sheet.set_widths([min(20, max(8, *map(len, names)) + 1), 27, 46, 10, 7, 10.5, 11, 10.5, 3])
         row = sheet.title(f"Audit of {model.name}", _ABOUT, len(_HEADINGS))
         for column, heading in enumerate(_HEADINGS):
@@ -185,7 +185,7 @@ class _StepsWriter:
     def write_results(self, first_row: int) -> None:
         model, results = self.model, Results(self.cells, self.model)
         self.row = first_row
-        for output in (model.output, *model.other_outputs):
+        for output in model.outputs:
             written = f"={function_name(model, output.name)}(...)"
             row = self.words(output.symbol, output.title, written, output.unit)
             look = (styles.NUMBER if output.name else styles.RESULT) | styles.ANY_SIZE

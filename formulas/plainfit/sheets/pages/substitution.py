@@ -9,11 +9,10 @@ from plainfit.expression import (
     Number,
     RowSum,
     Symbol,
-    children,
+    rewritten,
     substitute,
     symbols_in,
     to_text,
-    with_children,
 )
 from plainfit.printing.excel.formula import text_literal
 from plainfit.sheets.engine.book import Formula
@@ -40,7 +39,7 @@ def substituted(
     node: Node, constants: Mapping[str, float], texts: Mapping[str, str]
 ) -> str | Formula:
     """`texts` has the cell that holds each symbol as text. Constants are always numbers."""
-    node = _abridged(node)
+    node = rewritten(node, _abridged)
     names = symbols_in(node)
     written = to_text(substitute(node, {n: Number(constants[n]) for n in names if n in constants}))
     every = _joined(node, {name: texts[name] for name in names})
@@ -62,11 +61,11 @@ def gathered(operator: str, texts: list[str]) -> str | Formula:
     return Formula(f'"{words} = "&SUBSTITUTE({numbers},"+ -","- ")')
 
 
-def _abridged(node: Node) -> Node:
+def _abridged(node: Node) -> Node | None:
     """A long term that is summed over thousands of rows cannot be followed by hand anyway."""
     if isinstance(node, RowSum) and len(to_text(node.body)) > _LONGEST_TERM:
         return RowSum(node.table, Column("..."))
-    return with_children(node, [_abridged(child) for child in children(node)])
+    return None
 
 
 def _joined(node: Node, cells: Mapping[str, str]) -> str:

@@ -16,7 +16,7 @@ from plainfit.sheets.engine.canonical import (
     plain_text,
     shown,
 )
-from plainfit.sheets.engine.manifest import Manifest, Run, SheetRecord
+from plainfit.sheets.engine.manifest import InputRecord, Manifest, Run, SheetRecord, places_of
 from plainfit.sheets.verification.sealed import SealedCells
 
 Content = Value | Formula
@@ -91,8 +91,8 @@ class SheetComparison:
         self.name, self.record, self.contents = name, record, contents
         self.spare = dict(contents)
         self.changes: dict[Place, Change] = {}
-        self.compared = 0
-        self.entries = {place for run in record.entries for place in run.places}
+        self.compared, self.inputs = 0, record.inputs or InputRecord()
+        self.entries = set(places_of(record.entries))
 
     def run(self, models: Sequence[Model], read: set[Area]) -> list[Change]:
         for place in self.entries:
@@ -109,8 +109,16 @@ class SheetComparison:
         self.additions(read if models or not self.record.tables else set())
         return [self.changes[place] for place in sorted(self.changes)] + unplaced
 
+    @property
+    def typed(self) -> set[Place]:
+        """The entries, but for those of the title block and the sign-off."""
+        return self.entries - set(places_of(self.inputs.remarks))
+
+    def cell_name(self, place: Place) -> str:
+        return f"{self.name}!{address(*place)}"
+
     def report(self, place: Place, expected: str, found: str) -> None:
-        self.changes[place] = Change(f"{self.name}!{address(*place)}", expected, found)
+        self.changes[place] = Change(self.cell_name(place), expected, found)
 
     def take(self, place: Place) -> Content:
         self.compared += 1
@@ -133,7 +141,7 @@ class SheetComparison:
                     accepted = FilledDown(found.text, row)
 
     def sealed(self) -> list[Change]:
-        found = {place: self.take(place) for run in self.record.sealed for place in run.places}
+        found = {place: self.take(place) for place in places_of(self.record.sealed)}
         cells = SealedCells(found, self.record.seal, self.record.on_edge)
         suspects = cells.suspects()
         for place, is_sure in suspects.items():

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from plainfit.sheets.engine.book import Formula, Value, address
-from plainfit.sheets.engine.canonical import FilledDown, Place, difference, plain_text
-from plainfit.sheets.engine.manifest import InputRecord
+from plainfit.sheets.engine.book import Formula, Value
+from plainfit.sheets.engine.canonical import Place, difference, plain_text
+from plainfit.sheets.engine.manifest import formulas_of, places_of
 from plainfit.sheets.verification.changes import Content, SheetComparison, same_value
 from plainfit.sheets.verification.sealed import SealedCells
 
@@ -50,29 +50,21 @@ def label_of(sheet: SheetComparison, place: Place) -> str:
 
 def differing(sheet: SheetComparison, place: Place, before: Content, after: Content) -> Difference:
     then, now = (f"={c.text}" if isinstance(c, Formula) else c for c in (before, after))
-    return Difference(f"{sheet.name}!{address(*place)}", label_of(sheet, place), then, now)
-
-
-def remarks_of(sheet: SheetComparison) -> set[Place]:
-    """The cells of the title block and the sign-off."""
-    record = sheet.record.inputs or InputRecord()
-    return {place for run in record.remarks for place in run.places}
+    return Difference(sheet.cell_name(place), label_of(sheet, place), then, now)
 
 
 def since_written(sheet: SheetComparison) -> Iterator[Difference]:
     if (record := sheet.record.inputs) is None:
         return
     written: dict[Place, Content] = {(row, column): value for row, column, value in record.values}
-    for run in record.formulas:
-        pattern = FilledDown(run.formula, run.row)
-        written |= {place: Formula(pattern.at(place[0])) for place in run.places}
-    found = {place: sheet.contents.get(place) for run in record.sealed for place in run.places}
+    written.update(formulas_of(record.formulas))
+    found = {place: sheet.contents.get(place) for place in places_of(record.sealed)}
     table = SealedCells(found, record.seal, record.on_edge)
     written |= found | table.restore()
     suspects = table.suspects()
     unplaced = table.changed(1) - {column for _, column in suspects}
     suspects |= {place: False for place in found if place[1] in unplaced}
-    for place in sorted(sheet.entries - remarks_of(sheet)):
+    for place in sorted(sheet.typed):
         now = sheet.contents.get(place)
         if place in suspects:
             unknown = differing(sheet, place, None, now)
@@ -84,7 +76,7 @@ def since_written(sheet: SheetComparison) -> Iterator[Difference]:
 def between(old: SheetComparison | None, new: SheetComparison | None) -> Iterator[Difference]:
     """A sheet in two revisions, either of which may lack it."""
     sides = [sheet for sheet in (new, old) if sheet]
-    inputs = [sheet.entries - remarks_of(sheet) for sheet in sides]
+    inputs = [sheet.typed for sheet in sides]
     for place in sorted(set().union(*inputs)):
         before, after = (
             sheet.contents.get(place) if sheet and place in sheet.entries else None

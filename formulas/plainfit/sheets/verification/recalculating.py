@@ -11,8 +11,8 @@ from plainfit.printing.excel import DefinedName, text_literal
 from plainfit.printing.wording import RAW, VALUE, function_name
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import PASS, Book, Cell, Formula, Sheet, Value, address
-from plainfit.sheets.engine.canonical import FilledDown, Place
-from plainfit.sheets.engine.manifest import Manifest
+from plainfit.sheets.engine.canonical import Place
+from plainfit.sheets.engine.manifest import Manifest, formulas_of, places_of
 from plainfit.sheets.engine.saving import engine_for
 from plainfit.sheets.pages.check import TOLERANCE
 from plainfit.sheets.verification.changes import Change, Contents, describe, same_value
@@ -47,13 +47,12 @@ class Recalculation:
     def _sheet(self, name: str, contents: Contents) -> Sheet:
         record, sheet = self.manifest.sheets[name], Sheet(self.book, name)
         ours = {place: run.slow for run in record.formulas for place in run.places}
-        for place in (place for run in record.entries for place in run.places):
+        for place in places_of(record.entries):
             if place not in self.stored[name]:  # a formula there has no result to keep
                 ours[place] = False
-        for run in record.inputs.formulas if record.inputs else ():
-            pattern = FilledDown(run.formula, run.row)
-            kept = (p for p in run.places if contents.get(p) == Formula(pattern.at(p[0])))
-            ours |= dict.fromkeys(kept, False)
+        for place, written in formulas_of(record.inputs.formulas if record.inputs else ()):
+            if contents.get(place) == written:
+                ours[place] = False
         for place, content in contents.items():
             if not isinstance(content, Formula):
                 sheet.cells[place] = Cell(content, styles.PLAIN)

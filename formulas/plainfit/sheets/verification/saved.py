@@ -16,7 +16,7 @@ from plainfit.saved_cells import SavedCell, saved_cells
 from plainfit.sheets.engine.book import Formula, Value
 from plainfit.sheets.engine.canonical import Place, areas_read, checksum
 from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record
-from plainfit.sheets.engine.manifest import MANIFEST, read_manifest
+from plainfit.sheets.engine.manifest import MANIFEST, places_of, read_manifest
 from plainfit.sheets.verification.changes import (
     NOT_RECORDED,
     Change,
@@ -94,7 +94,7 @@ class SavedBook:
         """The changes to a formula or a constant. Words, data and deleted sheets are not such."""
         named = {area[0] for text in self.manifest.names.values() for area in areas_read(text, 1)}
         for name, sheet in self.sheets.items():
-            formulas = {place for run in sheet.record.formulas for place in run.places}
+            formulas = set(places_of(sheet.record.formulas))
             words = {(row, column) for row, column, v in sheet.record.values if isinstance(v, str)}
             for place, change in sorted(sheet.changes.items()):
                 found = sheet.contents.get(place)

@@ -28,9 +28,8 @@ from plainfit.expression import (
     format_number,
     size,
     symbols_in,
-    walk,
 )
-from plainfit.model import Step, steps_for
+from plainfit.model import Step, calculated, parts_in, steps_for
 
 _POINTS, _ITERATIONS, _OPERATIONS = 24, 10, 600_000
 _MENDED = 1e-6  # of the first difference
@@ -49,16 +48,13 @@ class _Search:
     ):
         self.steps, self.values = steps, values
         self.wanted = theirs[reference[-1].name]
-        parts = list(dict.fromkeys(p for step in reference for p in walk(step.expression)))
+        parts = dict.fromkeys(parts_in(reference, Node))
         self.constants = set(_constants(reference))
         self.surplus = Counter(map(_size_of, _constants(steps)))
         self.surplus.subtract(map(_size_of, _constants(reference)))
-        plain = (part for part in parts if isinstance(part, Call | Symbol | Number))
-        self.their_parts = (
-            np.array([evaluate(part, theirs) for part in plain])
-            if _is_plain(reference)
-            else self.wanted[None]
-        )
+        is_black_box = parts_in(reference, RowSum)
+        plain = (evaluate(p, theirs) for p in parts if isinstance(p, Call | Symbol | Number))
+        self.their_parts = self.wanted[None] if is_black_box else np.array(list(plain))
         self.scale = np.nan_to_num(np.abs(self.wanted)) + np.nanmedian(np.abs(self.wanted)) + 1e-300
         self.first = np.abs(self.residuals(values[steps[-1].name])).max()
         self.spent = 0
@@ -77,20 +73,19 @@ class _Search:
         ]
         moved = {later[0].name}
         for step in later:
-            moved.update(
-                [step.name] if moved & {*symbols_in(step.expression)} or cell_of(edit.old) else ()
-            )
+            if cell_of(edit.old) or moved.intersection(symbols_in(step.expression)):
+                moved.add(step.name)
         later = steps_for([step for step in later if step.name in moved], [later[-1].name])
         cost = sum(size(step.expression) + 5 for step in later)
 
         def residuals(unknown: float) -> Floats:
             self.spent += cost
-            values = self.values | {UNKNOWN.name: np.full(len(self.wanted), unknown)}
-            for step in later:
-                values[step.name] = evaluate(step.expression, values)
-            return self.residuals(values[later[-1].name])
+            return self.residuals(calculated(later, self.given(unknown))[later[-1].name])
 
         return residuals
+
+    def given(self, unknown: float) -> Values:
+        return self.values | {UNKNOWN.name: np.full(len(self.wanted), unknown)}
 
     def solve(self, edit: Edit) -> float | None:
         """The value of its unknown that mends the equation, if there is one."""
@@ -108,7 +103,7 @@ class _Search:
         return next(filter(mends, guesses), None)
 
     def is_theirs(self, node: Node, unknown: float = 0.0) -> bool:
-        own = evaluate(node, self.values | {UNKNOWN.name: np.full(len(self.wanted), unknown)})
+        own = evaluate(node, self.given(unknown))
         sizes = np.abs(self.their_parts)
         return bool(np.isclose(sizes, np.abs(own), 1e-5, 0, equal_nan=True).all(axis=1).any())
 
@@ -130,12 +125,7 @@ def _size_of(number: float) -> str:
 
 
 def _constants(steps: Sequence[Step]) -> list[float]:
-    parts = (p for step in steps_for(steps, [steps[-1].name]) for p in walk(step.expression))
-    return [part.value for part in parts if isinstance(part, Number)]
-
-
-def _is_plain(steps: Sequence[Step]) -> bool:
-    return not any(isinstance(part, RowSum) for step in steps for part in walk(step.expression))
+    return [part.value for part in parts_in(steps_for(steps, [steps[-1].name]), Number)]
 
 
 def _least_squares(residuals: Callable[[float], Floats], unknown: float) -> float:
@@ -164,11 +154,8 @@ def _is_rounding(old: Number, exact: float) -> bool:
 
 
 def _cause(edit: Edit, unknown: float, step: Step, cells: dict[str, str]) -> Cause:
-    cell, old, value = (
-        cell_of(edit.old) or cells.get(step.name),
-        excerpt(edit.old),
-        short(unknown, 6),
-    )
+    cell = cell_of(edit.old) or cells.get(step.name)
+    old, value = excerpt(edit.old), short(unknown, 6)
     match edit.kind, edit.new:
         case "swap", Symbol(name):
             change = f"{name}{f' ({cells[name]})' if name in cells else ''} stood in place of {old}"
@@ -204,7 +191,7 @@ def find_cause(
     steps = [step for step in steps if step.name not in borrowed]
     search, found = _Search(steps, values, theirs, unrounded[1]), []
     numeric = [*(item.symbol for item in domain.model.inputs if not item.categories), *borrowed]
-    for edit in edits(steps, numeric) if search.first and _is_plain(steps) else ():
+    for edit in edits(steps, numeric) if search.first and not parts_in(steps, RowSum) else ():
         if search.spent > _OPERATIONS:
             break
         if (unknown := search.solve(edit)) is not None:

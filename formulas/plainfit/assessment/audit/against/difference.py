@@ -19,12 +19,11 @@ from plainfit.expression import (
     Symbol,
     call,
     children,
-    walk,
     with_children,
 )
 from plainfit.expression.bounds import Bounds, bounds_of
 from plainfit.expression.operators import COMPARISONS
-from plainfit.model import Step
+from plainfit.model import Step, parts_in
 
 _ARITHMETIC = 1e-9
 _SLIGHT = 0.01  # a rounded constant that moves the result further is a difference
@@ -35,8 +34,8 @@ _ANYWHERE = Symbol("@fraction")  # from 0 to 1
 def _unrounded(steps: Sequence[Step], *, loosely: bool = False) -> list[Step]:
     """The steps without their roundings or, `loosely`, with all that those could add."""
 
-    def rewritten(node: Node) -> Node:
-        parts = [rewritten(child) for child in children(node)]
+    def loosened(node: Node) -> Node:
+        parts = [loosened(child) for child in children(node)]
         if not isinstance(node, Call) or not (adds := OPERATORS[node.op].rounds):
             return with_children(node, parts)
         if not loosely:
@@ -47,7 +46,7 @@ def _unrounded(steps: Sequence[Step], *, loosely: bool = False) -> list[Step]:
             call("if", call("lt", parts[0], 0), -slack, slack) if is_mirrored else slack
         )
 
-    return [replace(step, expression=rewritten(step.expression)) for step in steps]
+    return [replace(step, expression=loosened(step.expression)) for step in steps]
 
 
 def _span(steps: Sequence[Step], inputs: Values, result: Floats) -> tuple[Floats, Floats]:
@@ -63,7 +62,7 @@ def _span(steps: Sequence[Step], inputs: Values, result: Floats) -> tuple[Floats
     return np.fmin(low, result), np.fmax(high, result)
 
 
-class Comparison:
+class _Pair:
     def __init__(self, domain: Domain, reference: Reference) -> None:
         self.domain, self.reference = domain, reference
 
@@ -94,7 +93,7 @@ class Comparison:
         sides = [(domain.model, {s: s for s in domain.symbols}), (self.reference.model, sources)]
         found = [domain.points[:0]]
         for model, own in sides:
-            for part in dict.fromkeys(p for s in model.equation for p in walk(s.expression)):
+            for part in dict.fromkeys(parts_in(model.equation, Call)):
                 match part:
                     case Call(op, (Symbol(name), Number(limit))) if op in COMPARISONS:
                         if own.get(name) in domain.symbols:
@@ -106,9 +105,9 @@ class Comparison:
 
 def find_difference(domain: Domain, reference: Reference) -> tuple[Finding | None, str]:
     """A finding, or else words on how well the two agree."""
-    comparison = Comparison(domain, reference)
-    points = np.concatenate([domain.points, domain.edges, comparison.thresholds()])
-    differs, gaps = comparison.differs(points), comparison.gaps(points)
+    pair = _Pair(domain, reference)
+    points = np.concatenate([domain.points, domain.edges, pair.thresholds()])
+    differs, gaps = pair.differs(points), pair.gaps(points)
     agrees = f"It agrees with {reference.title} at all {len(points):,} points tried"
     if not differs.any():
         rounded = f", but for rounding, by at most {percent(gaps.max())}"
@@ -116,11 +115,9 @@ def find_difference(domain: Domain, reference: Reference) -> tuple[Finding | Non
     plain = _unrounded(reference.audited), _unrounded(reference.model.equation)
     cause = find_cause(domain, reference, plain, (points[differs], points[~differs]))
     if cause and cause.is_rounding and np.median(gaps[differs]) < _SLIGHT:
-        return (
-            None,
-            f"{agrees}, to {percent(gaps.max())}, but for a rounded constant: {cause.words}",
-        )
-    return _finding(comparison, points, differs, cause), ""
+        largest = percent(gaps.max())
+        return None, f"{agrees}, to {largest}, but for a rounded constant: {cause.words}"
+    return _finding(pair, points, differs, cause), ""
 
 
 def _where(domain: Domain, points: Floats) -> dict[str, tuple[float, float] | list[str]]:
@@ -142,17 +139,17 @@ def _part(ends: tuple[float, float] | list[str]) -> str:
     return low if low == high else f"about {low} to {high}"
 
 
-def _finding(comparison: Comparison, points: Floats, differs: Mask, cause: Cause | None) -> Finding:
-    domain, title, model = comparison.domain, comparison.reference.title, comparison.domain.model
+def _finding(pair: _Pair, points: Floats, differs: Mask, cause: Cause | None) -> Finding:
+    domain, title, model = pair.domain, pair.reference.title, pair.domain.model
     share, apart = float(differs[: len(domain.points)].mean()), points[differs]
-    gaps = comparison.gaps(apart)
+    gaps = pair.gaps(apart)
     # The very largest gap may be beside a pole or a zero.
     row = int(np.argsort(gaps)[int(0.99 * len(gaps))])
     point = domain.tidied(
         apart[row],
-        lambda at: comparison.differs(at) & np.isclose(comparison.gaps(at), gaps[row], 0.05, 0),
+        lambda at: pair.differs(at) & np.isclose(pair.gaps(at), gaps[row], 0.05, 0),
     )
-    ours, theirs = (float(side[0]) for side in comparison.results(point[None]))
+    ours, theirs = (float(side[0]) for side in pair.results(point[None]))
     digits = digits_between(ours, theirs) if np.isfinite(ours + theirs) else 4
     first, second = (
         amount(x, model, digits) if np.isfinite(x) else "nothing" for x in (ours, theirs)

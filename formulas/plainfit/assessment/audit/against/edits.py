@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from plainfit.expression import Call, Node, Number, Symbol, call, walk
+from plainfit.expression import Call, Node, Number, Symbol, call, parts_of, rewritten, walk
 from plainfit.model import Step, steps_for
 
 UNKNOWN = Symbol("@unknown")
@@ -24,22 +24,16 @@ class Edit:
     start: float | None = None
 
 
-def _is_same(part: Node, old: Node) -> bool:
-    return part is old or (
-        isinstance(old, Number) and part == old and cell_of(part) == cell_of(old)
-    )
-
-
 def cell_of(node: Node) -> str:
     return node.cell if isinstance(node, Number) else ""
 
 
 def edited(node: Node, edit: Edit) -> Node:
-    if node is edit.old or (edit.kind == "every" and _is_same(node, edit.old)):
-        return edit.new
-    if isinstance(node, Call):
-        return Call(node.op, tuple(edited(part, edit) for part in node.args))
-    return node
+    def change(part: Node) -> Node | None:
+        is_twin = edit.kind == "every" and part == edit.old and cell_of(part) == cell_of(edit.old)
+        return edit.new if part is edit.old or is_twin else None
+
+    return rewritten(node, change)
 
 
 def edits(steps: Sequence[Step], inputs: Sequence[str]) -> Iterator[Edit]:
@@ -51,7 +45,7 @@ def edits(steps: Sequence[Step], inputs: Sequence[str]) -> Iterator[Edit]:
     for index, number, _ in dict.fromkeys((index, n, n.cell) for index, n in numbers):
         yield Edit("every", index, number, UNKNOWN, number.value)
     for index, step in used:
-        inner = (p for p in walk(step.expression) if isinstance(p, Call))
+        inner = parts_of(step.expression, Call)
         terms = [a for p in inner if p.op in ("add", "sin", "cos", "tan", "if") for a in p.args]
         for term in (step.expression, *terms):
             if not isinstance(term, Number):
@@ -76,6 +70,4 @@ def edits(steps: Sequence[Step], inputs: Sequence[str]) -> Iterator[Edit]:
 
 def afresh(node: Node) -> Node:
     """A copy in which no two parts are one object, so that each can be edited alone."""
-    if isinstance(node, Call):
-        return Call(node.op, tuple(map(afresh, node.args)))
-    return replace(node) if isinstance(node, Symbol | Number) else node
+    return rewritten(node, lambda x: replace(x) if isinstance(x, Symbol | Number) else None)

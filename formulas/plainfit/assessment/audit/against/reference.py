@@ -8,9 +8,9 @@ import numpy as np
 
 from plainfit.assessment.audit.domain import Domain, Values
 from plainfit.errors import OptionError, suggestion
-from plainfit.expression import Floats, evaluate
+from plainfit.expression import Floats
 from plainfit.expression.names import symbol_for
-from plainfit.model import Input, Model, Step, symbols_read
+from plainfit.model import Input, Model, Step, calculated, symbols_read
 from plainfit.model.binder import encode
 from plainfit.options import option
 from plainfit.units.headings import loose_key, split_heading
@@ -57,10 +57,7 @@ class Reference:
         return arguments
 
     def values(self, domain: Domain, values: Values, steps: Sequence[Step] = ()) -> Values:
-        known = self.arguments(domain, values)
-        for step in steps or self.model.equation:
-            known[step.name] = evaluate(step.expression, known)
-        return known
+        return calculated(steps or self.model.equation, self.arguments(domain, values))
 
 
 def paired(

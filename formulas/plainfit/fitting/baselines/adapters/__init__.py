@@ -71,15 +71,14 @@ def from_estimator(estimator: Any, X: Any, y: Any, *, name: str = "FITTED") -> M
     label = getattr(y, "name", None)
     is_log = inverses and inverses[-1] in LOGARITHM_INVERSES and measured.min() > 0
     target = PROBABILITY if classes else LOG if is_log else PLAIN
-    provenance = replace(
-        model.provenance,
+    model = model.with_provenance(
         rows=len(measured),
         target=target.key,
         training_scores=stored(target.scores(measured, found)),
         size_setting=_size_setting(final),
     )
     output = replace(model.output, label=label if isinstance(label, str) else "")
-    model = replace(model, name=name, output=output, provenance=provenance)
+    model = replace(model, name=name, output=output)
     return as_probability(model, list(map(str, classes))) if classes else model
 
 

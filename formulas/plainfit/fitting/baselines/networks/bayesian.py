@@ -12,10 +12,8 @@ from scipy.linalg import cho_factor, cho_solve
 
 from plainfit.errors import OptionError
 from plainfit.expression import Floats
-from plainfit.fitting.baselines.networks.network import Network, network_equation, with_ones
-from plainfit.fitting.baselines.scaled import ScaledRegressor
+from plainfit.fitting.baselines.networks.network import Network, NetworkRegressor, with_ones
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equation import Equation
 from plainfit.progress import report
 
 _MOST_WEIGHTS = 2000
@@ -91,7 +89,7 @@ def _train(problem: _Problem, vector: Floats, most_steps: int) -> tuple[float, F
 
 
 @dataclass(eq=False, repr=False)
-class BRNN(ScaledRegressor):
+class BRNN(NetworkRegressor):
     """A Bayesian-regularised network of `neurons` tanh neurons.
 
     Of `restarts` random starts, each of at most `max_steps` steps, the one with the most evidence
@@ -99,7 +97,7 @@ class BRNN(ScaledRegressor):
     """
 
     studied_settings: ClassVar = {"neurons": (1, 2, 3, 4, 6, 8, 12)}
-    size_setting = "neurons"
+    method = "Bayesian-regularised neural network"
 
     neurons: int = 4
     max_steps: int = 150
@@ -125,11 +123,3 @@ class BRNN(ScaledRegressor):
             start = generator.normal(scale=0.7 / np.sqrt(X.shape[1]), size=size)
             trained.append(_train(problem, start, self.max_steps))
         return problem.network(max(trained, key=lambda found: found[0])[1])
-
-    def _equation(self) -> Equation:
-        return network_equation(
-            self.estimator_,
-            self.scaler_,
-            method="Bayesian-regularised neural network",
-            deviations=self.scaler_.scales / self.scaler_.y_scale,
-        )

@@ -11,10 +11,8 @@ import numpy as np
 from scipy.optimize import differential_evolution
 
 from plainfit.expression import Floats
-from plainfit.fitting.baselines.networks.network import Network, network_equation, with_ones
-from plainfit.fitting.baselines.scaled import ScaledRegressor
+from plainfit.fitting.baselines.networks.network import Network, NetworkRegressor, with_ones
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equation import Equation
 from plainfit.progress import report
 
 _LARGEST_WEIGHT, _SATURATED = 6.0, 40.0
@@ -40,14 +38,14 @@ def _best_outputs(
 
 
 @dataclass(eq=False, repr=False)
-class DENN(ScaledRegressor):
+class DENN(NetworkRegressor):
     """A network of `neurons` tanh neurons, trained by scipy's differential evolution.
 
     `decay` penalises the squared weights, on standardised inputs and target.
     """
 
     studied_settings: ClassVar = {"neurons": (1, 2, 3, 4, 6)}
-    size_setting = "neurons"
+    method = "Differential-evolution neural network"
 
     neurons: int = 5
     population_size: int = 50
@@ -91,11 +89,3 @@ class DENN(ScaledRegressor):
             updating="deferred",
         )
         return np.reshape(found.x, shape)
-
-    def _equation(self) -> Equation:
-        return network_equation(
-            self.estimator_,
-            self.scaler_,
-            method="Differential-evolution neural network",
-            deviations=self.scaler_.scales / self.scaler_.y_scale,
-        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from plainfit.expression import (
     call,
     hinge,
 )
+from plainfit.fitting.baselines.scaled import ScaledRegressor
 from plainfit.fitting.baselines.scaler import Scaler
 from plainfit.fitting.equation import RESULT, Equation, column_symbol
 from plainfit.model import Step
@@ -123,3 +125,15 @@ def _importances(products: Floats) -> dict[str, list[float]]:
         "Garson": (shares / (shares.sum() or 1.0)).tolist(),
         "connection weights": products.sum(axis=0).tolist(),
     }
+
+
+class NetworkRegressor(ScaledRegressor):
+    """A kind whose `estimator_` is a Network."""
+
+    method: ClassVar[str]
+    size_setting = "neurons"
+
+    def _equation(self) -> Equation:
+        scaler = self.scaler_
+        deviations = scaler.scales / scaler.y_scale
+        return network_equation(self.estimator_, scaler, method=self.method, deviations=deviations)

@@ -164,8 +164,7 @@ def _identifying_columns(standings: Standings, part: Part) -> list[tuple[str, li
     if rows.groups is not None:
         columns.append((rows.group_label, rows.groups.tolist()))
     for item, values in zip(rows.inputs, rows.X.T.tolist(), strict=True):
-        named = [item.categories[int(code)] for code in values] if item.categories else values
-        columns.append((item.heading, named))
+        columns.append((item.heading, list(map(item.typed, values))))
     return columns
 
 

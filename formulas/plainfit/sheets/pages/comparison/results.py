@@ -9,7 +9,6 @@ from plainfit.assessment.comparison.remarks import basis, remarks, uselessness, 
 from plainfit.assessment.comparison.standings import CROSS_VALIDATION, PART_TITLES, Standings
 from plainfit.assessment.explanation import anova
 from plainfit.assessment.explanation.importance import MEANINGS, PERMUTATION, SENSITIVITY
-from plainfit.measures import MEASURES
 from plainfit.measures.ranking import CRITERIA, OBJ_RULE, OUTCOME_RULE, RANK_INDEX, SIGNIFICANCE
 from plainfit.options import option
 from plainfit.sheets.engine import styles
@@ -63,7 +62,7 @@ def _write_ranking(
     about = f"{dataset.source}, {len(dataset.y):,} rows. {basis(standings)}"
     row = sheet.title(f"Models of {dataset.output.heading}, ranked", about, _RANKING_SPAN)
     is_outcome = standings.target.is_outcome
-    row = (_write_outcome_ranks if is_outcome else _write_ranks)(sheet, row, standings, live) + 1
+    row = _write_ranks(sheet, row, standings, live) + 1
     for words in [*remarks(standings), *comparison.delivery, *dataset.notices]:
         look = styles.WARNING if words in uselessness(standings) else styles.PARAGRAPH
         row = sheet.paragraph(row, words, _RANKING_SPAN, look)
@@ -81,56 +80,35 @@ def _write_ranking(
 
 
 def _write_ranks(sheet: Sheet, row: int, standings: Standings, live: LiveMeasures) -> int:
-    shown = ("r", "r2", "rmse", "mae")
+    """A quantity has the rank index, its parts and OBJ. A yes/no target is ranked by log loss."""
+    target, shown = standings.target, standings.ranking_measures
+    is_quantity, error = not target.is_outcome, measure_style(standings, target.error)
+    criteria, titles = list(CRITERIA) * is_quantity, {**target.measures, "r": "r", "r2": "R²"}
     columns = [
         ("Model", styles.LABEL),
-        ("Rank index", styles.RESULT),
-        *((criterion, styles.NUMBER) for criterion in CRITERIA),
-        *(({"r": "r", "r2": "R²"}.get(k, MEASURES[k]), measure_style(standings, k)) for k in shown),
-        ("OBJ", measure_style(standings, "rmse")),
-        ("Cross-validated RMSE", measure_style(standings, "rmse")),
-        ("Rows refused", styles.NUMBER),
-    ]
-    rows: list[list[Value | Formula]] = [
-        [
-            entry.name,
-            Formula(f"SUM({address(line, 2)}:{address(line, 1 + len(CRITERIA))})"),
-            *(Formula(live.ranks[entry.name, criterion]) for criterion in CRITERIA),
-            *(live.measure(standings.ranked_on.key, entry.name, key) for key in shown),
-            live.objective(entry.name),
-            None
-            if entry.name in standings.not_refitted
-            else live.measure(CROSS_VALIDATION, entry.name, "rmse"),
-            int(entry.refused.sum()),
-        ]
-        for line, entry in enumerate(standings.entries, row + 1)
-    ]
-    return write_table(sheet, row, columns, rows)
-
-
-def _write_outcome_ranks(sheet: Sheet, row: int, standings: Standings, live: LiveMeasures) -> int:
-    target, part = standings.target, standings.ranked_on.key
-    shown = target.main_measures[1:]
-    columns = [
-        ("Model", styles.LABEL),
-        ("Rank", styles.RESULT),
-        *((target.measures[key], measure_style(standings, key)) for key in shown),
-        ("Cross-validated log loss", measure_style(standings, target.error)),
+        ("Rank index" if is_quantity else "Rank", styles.RESULT),
+        *((criterion, styles.NUMBER) for criterion in criteria),
+        *((titles[key], measure_style(standings, key)) for key in shown),
+        *[("OBJ", error)] * is_quantity,
+        (f"Cross-validated {target.error_word}", error),
         ("Rows refused", styles.NUMBER),
     ]
     losses = sheet.column(2, row + 1, len(standings.entries)).local
-    rows: list[list[Value | Formula]] = [
-        [
-            entry.name,
-            Formula(f"RANK({address(line, 2)},{losses},1)"),
-            *(live.measure(part, entry.name, key) for key in shown),
-            None
-            if entry.name in standings.not_refitted
-            else live.measure(CROSS_VALIDATION, entry.name, target.error),
-            int(entry.refused.sum()),
-        ]
-        for line, entry in enumerate(standings.entries, row + 1)
-    ]
+    rows: list[list[Value | Formula]] = []
+    for line, entry in enumerate(standings.entries, row + 1):
+        name, first, last = entry.name, address(line, 2), address(line, 1 + len(criteria))
+        is_refitted = name not in standings.not_refitted
+        rows.append(
+            [
+                name,
+                Formula(f"SUM({first}:{last})" if is_quantity else f"RANK({first},{losses},1)"),
+                *(Formula(live.ranks[name, criterion]) for criterion in criteria),
+                *(live.measure(standings.ranked_on.key, name, key) for key in shown),
+                *[live.objective(name)] * is_quantity,
+                live.measure(CROSS_VALIDATION, name, target.error) if is_refitted else None,
+                int(entry.refused.sum()),
+            ]
+        )
     return write_table(sheet, row, columns, rows)
 
 
