@@ -121,3 +121,12 @@ def test_an_optional_input_is_never_read_when_it_is_left_out():
     for safe in ("if(and(given(c), x > 0), twice, x)", "if(not(given(c)), x, twice)"):
         model = model_of({"twice": "2*c", "y": safe}, inputs)
         assert model.predict([[1, 3], [1, None]]).tolist() == [6, 1]
+
+
+def test_any_frame_with_names_is_matched_by_name_and_not_in_order():
+    import polars
+
+    model = model_of({"y": "a - b"}, [Input(symbol="a"), Input(symbol="b")])
+    columns = {"b": [1.0, 2.0], "a": [5.0, 9.0]}
+    for frame in (polars.DataFrame(columns), pd.DataFrame(columns).to_records(index=False)):
+        assert model.predict(frame).tolist() == [4, 7]

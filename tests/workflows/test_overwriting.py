@@ -63,3 +63,11 @@ def test_a_macro_workbook_is_guarded_too(tmp_path):
     path.write_text("theirs")
     with pytest.raises(plainfit.PlainfitError, match="overwrite"):
         build(models, path)
+
+
+@pytest.mark.parametrize(("kind", "is_told"), [("svr", True), ("ridge", False)])
+def test_an_export_says_when_its_constants_are_the_data(kind, is_told, tmp_path):
+    saved, notices = tmp_path / "saved.json", []
+    plainfit.fit(POHANG, target="settlement_mm", model=kind, folds=2, output=saved)
+    plainfit.export(saved, tmp_path / "shared.py", on_notice=notices.append)
+    assert ("give away its training rows" in "".join(notices)) == is_told

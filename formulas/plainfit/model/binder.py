@@ -46,8 +46,7 @@ class Binder:
         """Rows by position, where one flat row is one case; a table, frame or dict by name."""
         if hasattr(X, "headings"):
             return self.stacked(self._from_table(X))
-        keys = [key for key in getattr(X, "keys", list)() if isinstance(key, str)]
-        if keys or isinstance(X, Mapping):
+        if (keys := _column_names(X)) or isinstance(X, Mapping):
             found = zip(self.inputs, self.positions(keys), strict=True)
             return self.stacked(
                 [None if at is None else _array(X[keys[at]], bool(i.categories)) for i, at in found]
@@ -168,6 +167,17 @@ def check_unit(item: Quantity, heading: str, unit: str) -> None:
             f"The column {heading} is in {unit}, but the model takes {item.title} {wanted}. "
             "Convert the column and change its heading."
         )
+
+
+def _column_names(X: Any) -> list[str]:
+    """Of a dict or a pandas object, a structured array, an Arrow table or a polars frame."""
+    if hasattr(X, "keys"):
+        names = X.keys()
+    elif isinstance(X, np.ndarray):
+        names = X.dtype.names or ()
+    else:
+        names = getattr(X, "column_names", None) or getattr(X, "columns", ())
+    return [name for name in names if isinstance(name, str)]
 
 
 def _array(cells: Any, has_text: bool) -> NDArray[Any]:

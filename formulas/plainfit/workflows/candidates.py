@@ -27,7 +27,7 @@ from plainfit.model import Model, Output
 from plainfit.model.binder import Binder, argument_values, category_key
 from plainfit.options import option
 from plainfit.tables import Table, TableColumn
-from plainfit.units.spellings import units_conflict
+from plainfit.units.spellings import unit_key, units_conflict
 from plainfit.workflows.given import is_typed
 from plainfit.workflows.load import ModelSource, file_of, load_all
 
@@ -168,9 +168,12 @@ def _check_probabilities(study: Study, values: Floats, outcomes: Sequence[str] =
 
 
 def _column_entry(study: Study, column: TableColumn) -> Entry:
+    target = study.dataset.output
     if not column.is_per_cent_by_cells:
-        _check_unit(column.unit, study.dataset.output)
-    values = argument_values(column)[study.dataset.table_rows]
+        _check_unit(column.unit, target)
+    # Cells that show 35% hold 0.35, but beside a target in % they mean 35.
+    numbers = column.numbers if unit_key(target.unit) == "%" else argument_values(column)
+    values = numbers[study.dataset.table_rows]
     _check_probabilities(study, values)
     return Entry(name=column.heading, values=values, refused=np.zeros(len(values), dtype=bool))
 

@@ -102,13 +102,14 @@ def export(
     else:
         output = check_export(path, map(file_of, sources), overwrite=overwrite)
     check_rows(rows)
-    loaded = _load(sources, name)
+    loaded, notices = _load(sources, name), list[str]()
+    # Whoever exports a saved model is likely to pass it on.
+    with_rows = [m.name for m in loaded if m.provenance.holds_rows and any(map(file_of, sources))]
     if into is not None:
         from plainfit.workflows.into import with_functions
 
         content, notices = with_functions(Path(into), loaded, replace=replace)
         write_whole(output, content)  # not sealed: it is the user's own workbook
-        tell(notices, on_notice)
     elif output.suffix.lower() == ".xlsx":
         from plainfit.sheets.engine.saving import save
         from plainfit.sheets.pages.model_book import model_book
@@ -116,12 +117,12 @@ def export(
         check_rows(rows, loaded)
         save(model_book(loaded, rows=rows), output)
         fitted = filter(_holds_fit, map(file_of, sources))
-        tell(
-            [f"The Fit sheet, with the data, stays in {file} alone." for file in fitted], on_notice
-        )
+        notices = [f"The Fit sheet, with the data, stays in {file}." for file in fitted]
     else:
         module, function = _PRINTERS[output.suffix.lower()].split(":")
         write_whole(output, getattr(import_module(module), function)(loaded).encode())
+    notices += (f"The constants of {name} give away its training rows." for name in with_rows)
+    tell(notices, on_notice)
     return output
 
 

@@ -250,3 +250,11 @@ def test_bad_options_are_refused_in_plain_words(cli, arguments, words):
     run = cli("compare", POHANG, "--target", "settlement_mm", *arguments)
     assert (run.code, run.out) == (2, "")
     assert words in run.err
+
+
+@pytest.mark.parametrize(("heading", "scale"), [("w (%)", 1), ("w", 0.01)])
+def test_predictions_in_per_cent_cells_take_the_targets_scale(heading, scale):
+    water = np.arange(20.0, 50.0)
+    table = {"x": water % 7, heading: water * scale, "guess": [f"{w + 1:g}%" for w in water]}
+    ranking = compare(table, target=heading, models="column:guess").ranking
+    assert ranking["rmse"].item() == pytest.approx(scale)
