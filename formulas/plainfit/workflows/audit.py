@@ -193,11 +193,11 @@ def _slips(grid: "Grid", sheets: Collection[str] | None) -> list[Finding]:
     """In a workbook that plainfit wrote, only a cell that was changed or added can be one."""
     from plainfit.assessment.audit.slips import find_slips
     from plainfit.notation.grid import Place
-    from plainfit.sheets.engine.embedded import RECORDS_SHEET, stored_rows
+    from plainfit.sheets.engine.embedded import RECORDS_SHEET
     from plainfit.sheets.verification.saved import SavedBook
 
     is_ours = RECORDS_SHEET in grid.sheets.values()
-    written = SavedBook(grid.path, stored_rows(grid.path)).unchanged() if is_ours else ()
+    written = SavedBook(grid.path).unchanged() if is_ours else ()
     return find_slips(grid, sheets, {Place(name, r + 1, c + 1) for name, (r, c) in written})
 
 

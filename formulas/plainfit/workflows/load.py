@@ -77,13 +77,12 @@ def _workbook_models(path: Path) -> list[Model]:
     """The models that it embeds, unless its sheets or names now calculate something else."""
     from plainfit.sheets.engine.embedded import MODELS, read_record, stored_rows
 
-    rows = stored_rows(path)
-    if (text := read_record(rows, MODELS)) is None:
+    if (text := read_record(stored_rows(path), MODELS)) is None:
         raise ModelError(f"{path} holds no model.")
     if not is_untouched(path):
         from plainfit.sheets.verification.saved import SavedBook
 
-        if edits := list(SavedBook(path, rows).edits_of_models()):
+        if edits := list(SavedBook(path).edits_of_models()):
             more = f" (and {len(edits) - 1:,} more)" if edits[1:] else ""
             raise ModelError(
                 f"{path} has been edited, so it no longer calculates the model that it holds. "

@@ -14,7 +14,6 @@ from plainfit.options import option
 from plainfit.progress import report
 from plainfit.sheets.engine.book import Value
 from plainfit.sheets.engine.canonical import Place, difference
-from plainfit.sheets.engine.embedded import stored_rows
 from plainfit.sheets.verification import inputs
 from plainfit.sheets.verification.changes import Change, same_value
 from plainfit.sheets.verification.inputs import Difference
@@ -59,8 +58,8 @@ def verify(path: PathLike, *, against: PathLike | None = None) -> Verification:
     with those of that earlier revision.
     """
     report("Verifying", 0, 2)
-    book = SavedBook(path, stored_rows(path))
-    old = None if against is None else SavedBook(against, stored_rows(against))
+    book = SavedBook(path)
+    old = None if against is None else SavedBook(against)
     report("Verifying", 1, 2)
     run, results, notes = _recalculate(book)
     is_known = bool(old) or book.manifest.version > 1 or is_untouched(path)

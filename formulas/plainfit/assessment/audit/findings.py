@@ -3,29 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from plainfit.expression import format_number, to_text
 from plainfit.measures import Scores
 from plainfit.model import Model
 
-Kind = Literal[
-    "typed_over",
-    "odd_formula",
-    "short_range",
-    "unsorted_lookup",
-    "masked_error",
-    "differs",
-    "degrees",
-    "undefined",
-    "out_of_range",
-    "wrong_trend",
-    "jump",
-    "rounding",
-    "cancellation",
-    "no_effect",
-]
-TITLES: dict[Kind, str] = {
+TITLES = {  # by the kind of a finding
     "typed_over": "Typed over",
     "odd_formula": "Odd formula",
     "short_range": "Short range",
@@ -59,7 +43,7 @@ class Finding:
     A slip in a sheet has its cell among the `details`, and an example without inputs.
     """
 
-    kind: Kind
+    kind: str
     message: str
     example: Case = field(default_factory=lambda: Case(inputs={}, value=math.nan))
     other: Case | None = None

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 
 from plainfit.errors import EquationError
-from plainfit.expression import Call, Node, Number, Symbol, Text, call, walk
+from plainfit.expression import Call, Node, Symbol, Text, call, walk
 from plainfit.expression.nodes import UNDEFINED
 from plainfit.expression.operators import COMPARISONS, OPERATORS
 from plainfit.notation.excel.values import (
     FALSE,
     TRUE,
+    ZERO,
     Blank,
     Held,
     branchwise,
@@ -21,8 +22,6 @@ from plainfit.notation.excel.values import (
     is_truth,
     truth,
 )
-
-_ZERO = Number(0)
 
 
 def words_as(other: Node, node: Node) -> Node:
@@ -44,7 +43,7 @@ def is_error(node: Node) -> Node:
         return TRUE
     if isinstance(node, Symbol):  # an input
         return FALSE
-    node = words_as(_ZERO, node)
+    node = words_as(ZERO, node)
     if (value := constant(node)) is not None:
         return truth(math.isnan(value))
     return fails(node)

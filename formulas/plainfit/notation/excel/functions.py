@@ -10,8 +10,10 @@ from plainfit.notation.excel import errors, lookups, totals
 from plainfit.notation.excel.values import (
     DIGITS,
     FALSE,
+    ONE,
     SIGNS,
     TRUE,
+    ZERO,
     Blank,
     Cells,
     Criterion,
@@ -23,8 +25,6 @@ from plainfit.notation.excel.values import (
     has_words,
     truth,
 )
-
-_ZERO, _ONE = Number(0), Number(1)
 
 
 def _pairs(args: Sequence[Node]) -> list[tuple[Node, Node]]:
@@ -71,7 +71,7 @@ def _multiple(op: str, value: Node, step: Node) -> Node:
     signs = call("lt", value * step, 0)
     refused = signs if op == "mround" else call("and", signs, call("lt", step, 0))
     zero = call("eq", value if op == "floor" else step, 0)
-    return first_true([(refused, UNDEFINED), (zero, _ZERO)], step * count)
+    return first_true([(refused, UNDEFINED), (zero, ZERO)], step * count)
 
 
 def _size(cells: Node) -> tuple[int, int]:
@@ -82,7 +82,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "true": lambda: TRUE,
     "false": lambda: FALSE,
     "na": lambda: UNDEFINED,
-    "if": lambda test, value, otherwise=_ZERO: choice(test, value, otherwise),
+    "if": lambda test, value, otherwise=ZERO: choice(test, value, otherwise),
     "ifs": _ifs,
     "switch": _switch,
     "choose": lookups.choose,
@@ -97,7 +97,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "isblank": lambda x: truth(isinstance(x, Blank)),
     "isomitted": lambda x: truth(x == Blank()),
     "log": lambda x, base=None: call("ln", x) / call("ln", base) if base else call("log10", x),
-    "trunc": lambda x, digits=_ZERO: call("rounddown", x, digits),
+    "trunc": lambda x, digits=ZERO: call("rounddown", x, digits),
     "mod": lambda x, divisor: x - divisor * call("int", x / divisor),
     "quotient": lambda x, divisor: call("rounddown", x / divisor, 0),
     "even": lambda x: 2 * call("roundup", x / 2, 0),
@@ -105,8 +105,8 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
         (1 - 2 * call("lt", x, 0)) * (2 * call("roundup", (call("abs", x) + 1) / 2, 0) - 1)
     ),
     **{op: partial(_multiple, op) for op in ("floor", "ceiling", "mround")},
-    "floor.math": lambda x, step=_ONE: _multiple("floor", x, call("abs", step)),
-    "ceiling.math": lambda x, step=_ONE: _multiple("ceiling", x, call("abs", step)),
+    "floor.math": lambda x, step=ONE: _multiple("floor", x, call("abs", step)),
+    "ceiling.math": lambda x, step=ONE: _multiple("ceiling", x, call("abs", step)),
     "sum": totals.gathering(partial(totals.joined, "add", 0)),
     "product": totals.gathering(partial(totals.joined, "mul", 1)),
     "max": totals.gathering(partial(totals.joined, "max", -LARGEST_NUMBER)),
@@ -137,12 +137,12 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "forecast": lookups.forecast,
     "forecast.linear": lookups.forecast,
     "trend": lambda ys, xs, x: lookups.forecast(x, ys, xs),
-    "intercept": partial(lookups.forecast, _ZERO),
-    "slope": lambda ys, xs: lookups.forecast(_ONE, ys, xs) - lookups.forecast(_ZERO, ys, xs),
+    "intercept": partial(lookups.forecast, ZERO),
+    "slope": lambda ys, xs: lookups.forecast(ONE, ys, xs) - lookups.forecast(ZERO, ys, xs),
     "text": lambda _value, _format: Text(DIGITS),
     "upper": lambda words: _on_words(str.upper, words),
     "lower": lambda words: _on_words(str.lower, words),
     "trim": lambda words: _on_words(lambda text: " ".join(text.split()), words),
     "concatenate": _concatenate,
-    "left": lambda words, count=_ONE: _on_words(lambda text: text[: lookups.setting(count)], words),
+    "left": lambda words, count=ONE: _on_words(lambda text: text[: lookups.setting(count)], words),
 }

@@ -9,7 +9,9 @@ from plainfit.expression import Call, Node, Number, Text, add, call, parts_of
 from plainfit.expression.bounds import bounds_over
 from plainfit.expression.nodes import UNDEFINED
 from plainfit.notation.excel.values import (
+    ONE,
     TRUE,
+    ZERO,
     Blank,
     Cells,
     Held,
@@ -25,7 +27,7 @@ from plainfit.notation.excel.values import (
 
 Option = Callable[[int], Node]
 _MOST_POSITIONS, _LONGEST_LIST, _CELLS_FOLLOWED = 1_000, 24, 3
-_OMITTED, _ONE, _ZERO = Blank(), Number(1), Number(0)
+_OMITTED = Blank()
 
 
 def _table(node: Node) -> Cells:
@@ -141,7 +143,7 @@ def _bisection(before: Sequence[Node], results: Sequence[Node]) -> Node:
     return choice(before[middle], lower, _bisection(before[middle + 1 :], results[middle + 1 :]))
 
 
-def match(key: Node, keys: Node, way: Node = _ONE) -> Node:
+def match(key: Node, keys: Node, way: Node = ONE) -> Node:
     sign = max(-1, min(1, setting(way)))
     return branchwise(
         lambda line: _search(key, _line(line), sign, lambda row: Number(row + 1), UNDEFINED), keys
@@ -192,8 +194,8 @@ def xlookup(
     keys: Node,
     results: Node,
     missing: Node = _OMITTED,
-    nearest: Node = _ZERO,
-    order: Node = _ONE,
+    nearest: Node = ZERO,
+    order: Node = ONE,
 ) -> Node:
     """It takes the nearest smaller (-1) or larger (1) key wherever that stands in the table."""
     side, otherwise = setting(nearest), UNDEFINED if missing == _OMITTED else missing
@@ -216,7 +218,7 @@ def xlookup(
     return branchwise(within, keys, results)
 
 
-def xmatch(key: Node, keys: Node, nearest: Node = _ZERO, order: Node = _ONE) -> Node:
+def xmatch(key: Node, keys: Node, nearest: Node = ZERO, order: Node = ONE) -> Node:
     def within(line: Node) -> Node:
         positions = Cells(tuple(Number(n + 1) for n in range(len(_line(line)))))
         return xlookup(key, line, positions, _OMITTED, nearest, order)
@@ -230,8 +232,8 @@ def index(table: Node, row: Node, column: Node | None = None) -> Node:
         if column is None and 1 in (cells.width, cells.height):
             return _pick(cells, row)
         if constant(row) == 0:
-            return by_position(column or _ZERO, lambda k: cells.column(k - 1), 1, cells.width)
-        return by_position(row, lambda k: _pick(cells.row(k - 1), column or _ZERO), 1, cells.height)
+            return by_position(column or ZERO, lambda k: cells.column(k - 1), 1, cells.width)
+        return by_position(row, lambda k: _pick(cells.row(k - 1), column or ZERO), 1, cells.height)
 
     return branchwise(within, table)
 

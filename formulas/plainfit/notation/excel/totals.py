@@ -23,8 +23,10 @@ from plainfit.expression.parse import NUMBER
 from plainfit.notation.excel.errors import is_number, words_as
 from plainfit.notation.excel.values import (
     FALSE,
+    ONE,
     SIGNS,
     TRUE,
+    ZERO,
     Blank,
     Cells,
     Criterion,
@@ -37,8 +39,6 @@ from plainfit.notation.excel.values import (
     leaves,
     truth,
 )
-
-_ZERO, _ONE = Number(0), Number(1)
 
 
 def _spread(args: Sequence[Node], *, truths: bool = False) -> list[Node]:
@@ -83,7 +83,7 @@ def count(numbers: list[Node]) -> Node:
 
 def joined(op: str, neutral: float, numbers: list[Node]) -> Node:
     if not numbers:
-        return _ZERO
+        return ZERO
     parts = passing_over(neutral, numbers)
     if op == "add":
         return add(*parts)
@@ -91,7 +91,7 @@ def joined(op: str, neutral: float, numbers: list[Node]) -> Node:
     if not all(map(has_words, numbers)):
         return whole
     return choice(
-        call("eq", whole, neutral) if op != "mul" else call("not", count(numbers)), _ZERO, whole
+        call("eq", whole, neutral) if op != "mul" else call("not", count(numbers)), ZERO, whole
     )
 
 
@@ -124,9 +124,7 @@ def sum_of_products(*args: Node) -> Node:
         raise EquationError("SUMPRODUCT needs ranges of one shape, with no IF around them.")
     ((length, _),) = shapes
     rows = ([_element(node, index) for node in args] for index in range(length))
-    return add(
-        *(multiply(*(_ZERO if is_truth(n) else words_as(_ZERO, n) for n in r)) for r in rows)
-    )
+    return add(*(multiply(*(ZERO if is_truth(n) else words_as(ZERO, n) for n in r)) for r in rows))
 
 
 def _element(node: Node, index: int) -> Node:
@@ -170,9 +168,9 @@ def sum_where(values: Node | None, *conditions: Node) -> Node:
     for row in zip(*ranges, strict=True):
         tests = list(map(_meets, row, conditions[1::2]))
         if FALSE not in tests:
-            value = words_as(_ZERO, row[-1]) if values else _ONE
+            value = words_as(ZERO, row[-1]) if values else ONE
             unsure = [test for test in tests if test != TRUE]
             terms.append(
-                choice(logical("and", *unsure) if unsure[1:] else [*unsure, TRUE][0], value, _ZERO)
+                choice(logical("and", *unsure) if unsure[1:] else [*unsure, TRUE][0], value, ZERO)
             )
     return add(*terms)

@@ -27,6 +27,7 @@ from plainfit.expression import (
 from plainfit.expression.nodes import UNDEFINED
 from plainfit.expression.operators import COMPARISONS
 
+ZERO, ONE = Number(0), Number(1)
 TRUE, FALSE = call("not", 0), call("not", 1)
 SIGNS = {sign: op for op, sign in COMPARISONS.items() if op not in ("eq", "ne")} | {
     "=": "eq",

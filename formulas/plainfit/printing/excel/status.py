@@ -106,9 +106,8 @@ def status_steps(model: Model) -> list[Step]:
                 0, Step(f"@{action}s", call(JOIN, *fired), f"{action.title()}s, if any")
             )
             words = [Symbol(step.name) for step in gathered]
-            verdict = call(
-                "if", says(words[0], ""), verdict, call(JOIN, Text(OPENINGS[action]), *words)
-            )
+            opened = call(JOIN, Text(OPENINGS[action]), *words)
+            verdict = call("if", says(words[0], ""), verdict, opened)
     return gathered + _first_that_fires(refusals, verdict, STATUS, "Ranges and other checks")
 
 

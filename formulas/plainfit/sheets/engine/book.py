@@ -104,6 +104,7 @@ class Sheet:
     hidden: bool = False
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict, repr=False)
     block: Block | None = field(default=None, repr=False)  # more cells, too many for `cells`
+    spare_rows: range = range(0)  # unused like the row after them, whose results they share
     widths: dict[int, float] = field(default_factory=dict)
     heights: dict[int, float] = field(default_factory=dict)  # in points; wrapped text fits itself
     charts: list[tuple[int, int, Chart]] = field(default_factory=list)

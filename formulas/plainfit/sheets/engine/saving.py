@@ -35,6 +35,8 @@ def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
             engine.new_defined_name(name.name, None, name.formula)
     for index, sheet in enumerate(book.sheets):
         for (row, column), cell in sheet.cells.items():
+            if row in sheet.spare_rows:
+                continue
             if cell.formula:
                 check_formula(cell.formula.text, f"A cell of the sheet {sheet.name}")
             _enter(engine, (index, row + 1, column + 1), cell)
@@ -68,7 +70,8 @@ def calculate(book: Book) -> None:
     for index, sheet in enumerate(book.sheets):
         for (row, column), cell in sheet.cells.items():
             if cell.formula:
-                value = engine.get_cell_value(index, row + 1, column + 1)
+                source = sheet.spare_rows.stop if row in sheet.spare_rows else row
+                value = engine.get_cell_value(index, source + 1, column + 1)
                 if value in _UNREADABLE:
                     raise ExportError(f"{sheet.prefix}{address(row, column)} gives {value}.")
                 cell.value = 0.0 if value is None else value

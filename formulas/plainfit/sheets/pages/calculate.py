@@ -57,6 +57,7 @@ def write_calculate(sheet: Sheet, live: LiveModel, rows: int) -> None:
             sheet.choices.append((sheet.column(column, top, rows), item.categories))
     sheet.colour_verdicts(sheet.column(status_column, top, rows))
     sheet.freeze, sheet.repeated_row = (top, 0), top - 1
+    sheet.spare_rows = range(top + len(cases), top + rows - 1)
     print_first_rows(
         sheet.area(top, 0, top + rows - 1, len(inputs) - 1), _PRINTED_ROWS, status_column
     )

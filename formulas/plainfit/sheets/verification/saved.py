@@ -15,7 +15,7 @@ from plainfit.model.file import from_json
 from plainfit.saved_cells import SavedCell, saved_cells
 from plainfit.sheets.engine.book import Formula, Value
 from plainfit.sheets.engine.canonical import Place, areas_read, checksum
-from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record
+from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, read_record, stored_rows
 from plainfit.sheets.engine.manifest import MANIFEST, places_of, read_manifest
 from plainfit.sheets.verification.changes import (
     NOT_RECORDED,
@@ -46,9 +46,10 @@ def _content(cell: SavedCell) -> Content:
 
 
 class SavedBook:
-    """`rows` are those of its hidden sheet. `changes` are the places that differ from them."""
+    """`changes` are the places that differ from the record on its hidden sheet."""
 
-    def __init__(self, path: PathLike, rows: Sequence[Sequence[Any]]) -> None:
+    def __init__(self, path: PathLike) -> None:
+        rows = stored_rows(path)
         if not (record := read_record(rows, MANIFEST)):
             raise ModelError(f"{path} has lost the record of its cells, so it cannot be verified.")
         self.path, self.manifest = path, read_manifest(record)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from openpyxl.utils import column_index_from_string
 
-from plainfit.assessment.audit.findings import Kind
 from plainfit.errors import PlainfitError
 from plainfit.notation.excel.tokens import CORNER, FILE_PREFIX, TOKEN, is_operand
 from plainfit.notation.grid import ADDRESS, DOWN, Block, Formula, Grid, Place
@@ -19,7 +18,7 @@ _LONGEST_SHOWN = 90
 
 
 class Slip(NamedTuple):
-    kind: Kind
+    kind: str
     place: Place
     words: str  # what follows the cell's address
 
