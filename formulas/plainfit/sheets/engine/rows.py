@@ -46,10 +46,10 @@ class Results:
         refusal = cell_formula(is_withheld(self.model, output), self.cells)
         return Formula(f'IF({gate}="","",IF(OR({gate}<>"{OK}",{refusal}),{refused},{value}))')
 
-    def raw(self, step: str = "") -> Formula:
-        """Without range or plausibility checks; #N/A only where an input is not a number."""
+    def raw(self, step: str = "", refused: str = "NA()") -> Formula:
+        """Without range or plausibility checks; `refused` only where an input is not a number."""
         gate, value = self.cells[INPUT_CHECK], self.cells[step or self.model.output.symbol]
-        return Formula(f'IF({gate}="","",IF({gate}="{OK}",{value},NA()))')
+        return Formula(f'IF({gate}="","",IF({gate}="{OK}",{value},{refused}))')
 
 
 def guarded(formula: str, gate: str) -> str:
