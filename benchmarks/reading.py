@@ -2,7 +2,8 @@
 
     python benchmarks/reading.py [MOST_WORKBOOK_ROWS]
 
-Each measurement runs in a process of its own, so that its peak memory is its own. Linux only.
+Each measurement runs in a process of its own, so that its peak memory is its own. It reads
+the table twice, and the first time includes the imports. Linux only.
 """
 
 import suite  # isort: skip
@@ -42,6 +43,10 @@ STYLES = {
         {"sep": ";", "decimal": ","},
     ),
     "whole-numbers": (lambda text: re.sub(r"\.\d+|BH-", "", text), {}),
+    "all-quoted": (lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text), {}),
+    "blanks": (lambda text: re.sub(r",[\d.]+5(?=\n)", ",", text), {}),
+    "three-decimals": (lambda text: re.sub(r"(\.\d{3})\d", r"\1", text), {}),
+    "two-columns": (lambda text: re.sub(r"(?m)^(?:[^,\n]*,){4}", "", text), {}),
     "all-digits": (lambda text: re.sub(r"\.\d+", r"\g<0>31415926535", text), {}),
 }
 
@@ -54,17 +59,12 @@ def measure(reader, path):
     """Run in the child process."""
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
     os.environ["POLARS_MAX_THREADS"] = "1"  # as pandas; each thread also counts against the cap
-    import chardet  # noqa: F401
-    import pandas as pd
-    import polars  # noqa: F401
-
-    import plainfit.tables.workbook  # noqa: F401
-    from plainfit.errors import TableError
-    from plainfit.tables import read_table
-
     outcome, columns = [], []
 
     def ours():
+        from plainfit.errors import TableError
+        from plainfit.tables import read_table
+
         try:
             table = read_table(path)
             columns.extend(c.numbers for c in table.columns if c.is_numeric)
@@ -72,22 +72,30 @@ def measure(reader, path):
             outcome.append(str(error))
 
     def theirs():
+        import pandas as pd
+
         options = STYLES[Path(path).stem][1] if Path(path).stem in STYLES else {}
         table = pd.read_excel(path) if path.endswith(".xlsx") else pd.read_csv(path, **options)
         columns.append(table)
 
-    before = megabytes("VmRSS")
-    seconds = suite.cpu_seconds(ours if reader == "plainfit" else theirs)
-    memory = megabytes("VmHWM") - before
+    read = ours if reader == "plainfit" else theirs
+    cold = suite.cpu_seconds(read)
+    memory = megabytes("VmHWM")
+    outcome.clear()
+    columns.clear()
+    seconds = suite.cpu_seconds(read)
     if reader != "plainfit":
-        columns = columns[0].apply(pd.to_numeric, errors="coerce").to_numpy().T
+        from pandas import to_numeric
+
+        columns = columns[0].apply(to_numeric, errors="coerce").to_numpy().T
     total = sum(float(column[np.isfinite(column)].sum()) for column in columns)
-    print(json.dumps([seconds, memory, outcome[0] if outcome else total]))
+    print(json.dumps([seconds, cold, memory, outcome[0] if outcome else total]))
 
 
 def measured(reader, path, repeats=1):
     command = [sys.executable, "-W", "ignore", __file__, reader, path]
-    return min(json.loads(subprocess.check_output(command)) for _ in range(repeats))
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(repeats)]
+    return map(min, zip(*runs, strict=True))
 
 
 def sample_rows(count):
@@ -152,21 +160,21 @@ def oversized(folder):
 def main(most_workbook_rows):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print("| file | rows | s | µs a row | MB | time ÷ pandas | memory ÷ pandas |")
+        print("| file | rows | s | MB | time ÷ pandas | with imports | memory ÷ pandas |")
         for path in (*(folder / f"{style}.csv" for style in STYLES), folder / "book.xlsx"):
             for rows in (n for n in SIZES if path.suffix == ".csv" or n <= most_workbook_rows):
                 write_sample(path, rows)
-                seconds, memory, total = measured("plainfit", path, 3)
-                theirs = measured("pandas", path, 3)
-                assert np.isclose(total, theirs[2], rtol=1e-9)
+                *ours, total = measured("plainfit", path, 3)
+                *theirs, their_total = measured("pandas", path, 3)
+                assert np.isclose(total, their_total, rtol=1e-9)
+                ratios = " | ".join(f"{ratio:.2f}" for ratio in np.divide(ours, theirs))
                 print(
-                    f"| {path.name} | {rows:,} | {seconds:.2f} | {1e6 * seconds / rows:.1f} | "
-                    f"{memory:.0f} | {seconds / theirs[0]:.2f} | {memory / theirs[1]:.1f} |",
+                    f"| {path.name} | {rows:,} | {ours[0]:.2f} | {ours[2]:.0f} | {ratios} |",
                     flush=True,
                 )
         print("\n| input | s | MB | message |")
         for case, path in oversized(folder):
-            seconds, memory, message = measured("plainfit", path)
+            _, seconds, memory, message = measured("plainfit", path)
             print(f"| {case} | {seconds:.2f} | {memory:.0f} | {message} |", flush=True)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from plainfit.errors import TableError
-from plainfit.tables import ReadOptions, delimited, read_table
+from plainfit.tables import ReadOptions, delimited, long_files, read_table, records
 from plainfit.tables.texts import LongTexts
 
 ODD_CELLS = [
@@ -29,6 +29,7 @@ ODD_CELLS = [
     ),
     *("1,234", "1.234", "1.234,5", "1,234.5", "1,23,456", "1 234", "−3", "９", "1_0", "+.5", "5."),
     *(" 7 ", "\u00a08", "\t", "'4", "-0", "1e-3", "1E+04", "e5", "12-", "0x1F", "1.2.2024", "Löss"),
+    *("1.5.", "1,5", "1.5", "1.234.567", "1 234,567", "'1,234", "2 %", "1,5%", "%", "sand ", "1d2"),
     *("9007199254740993", "2.2250738585072011e-308", "a;b", 'a 4" tube', "two\nlines", "Total"),
 ]
 ODD_LINES = ["", " ", "# note", "Checked by RK", "Mean{0}1{0}2", "{0}{0}", "1{0}2", "x{0}y{0}z"]
@@ -43,17 +44,32 @@ STYLES = [
     "{:.1f} m",
     "BH-{:.0f}",
     " {:g}",
+    "{:.3e}",
+    "{:.0f}",
+    "{:.1f} ",
 ]
+# So that a file of a few lines takes each way that a long one can.
+THRESHOLDS = {
+    (long_files, "_CLEAN"): [0, 0.5, 0.5, 0.98],
+    (long_files, "_ROWS_SAMPLED"): [1, 200],
+    (long_files, "_ROWS_AT_EACH_END"): [1, 750],
+    (long_files, "_MOST_KEPT"): [0, 1, 1],
+    (records, "_BLOCK"): [64, 2**18],
+}
 
 
 def random_file(rng):
-    delimiter, mark = rng.choice([",.", ",.", ";,", ";,", ";.", "\t.", "\t,", "|.", ",,"])
+    delimiter, mark = rng.choice(
+        [",.", ",.", ";,", ";,", ";.", "\t.", "\t,", "|.", ",,", " .", " ,"]
+    )
     styles = rng.choices(STYLES, k=rng.randint(1, 5))
     dirt, quote_all = rng.choice([0, 0.03, 0.3]), rng.random() < 0.15
 
     def cell(style):
         text = style.format(rng.uniform(-20, 200)).replace(".", mark)
         text = rng.choice(ODD_CELLS) if rng.random() < dirt else text
+        if delimiter == " " and dirt < 0.3:
+            return " " * rng.randrange(3) + text + " " * rng.randrange(2)
         if quote_all or set(text) & {delimiter, '"', "\n"}:
             return '"' + text.replace('"', '""') + '"'
         return text
@@ -97,10 +113,12 @@ def test_both_readers_give_the_same_table(tmp_path, monkeypatch):
         monkeypatch.setattr(delimited, "LONG_FILE_BYTES", 10**9)
         expected, _ = outcome(path, ReadOptions(**options))
         monkeypatch.setattr(delimited, "LONG_FILE_BYTES", 0)
+        for (module, name), choices in THRESHOLDS.items():
+            monkeypatch.setattr(module, name, rng.choice(choices))
         found, is_long = outcome(path, ReadOptions(**options))
         assert found == expected, (seed, path.read_bytes())
         by_polars += is_long
-    assert by_polars > 0.7 * count
+    assert by_polars > 0.65 * count
 
 
 @pytest.mark.parametrize(("delimiter", "mark"), [",.", ";,"])
@@ -114,6 +132,14 @@ def test_a_long_file_keeps_every_digit_and_names_its_bad_cell(tmp_path, delimite
     assert np.array_equal(x.numbers, values)
     assert [(problem.row, problem.text) for problem in x.problems()] == [(50_004, ">50")]
     assert np.flatnonzero(hole.cells == "B").tolist() == [50_000]
+
+
+@pytest.mark.parametrize(
+    ("late", "numbers"), [("0,5", [1.234, 0.5]), ("1.000.000", [1.234, 1e6]), ("0.5", [1234, 0.5])]
+)
+def test_one_late_cell_can_settle_the_decimal_mark(tmp_path, late, numbers):
+    (tmp_path / "t.csv").write_text("n;x\n" + "7;1,234\n" * 150_000 + f"7;{late}\n" + "7;1\n" * 999)
+    assert read_table(tmp_path / "t.csv").column("x").numbers[[0, 150_000]].tolist() == numbers
 
 
 def test_a_late_byte_that_is_not_utf_8_names_the_option(tmp_path):

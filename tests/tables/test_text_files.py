@@ -83,6 +83,11 @@ def test_short_files_keep_their_headings(read, encoding, heading):
     assert read(f"{heading},y\r\n1,2\r\n", encoding).headings == [heading, "y"]
 
 
+@pytest.mark.parametrize(("cell", "number"), [("1,234E-05", 1.234e-5), ("1 234,567", 1234.567)])
+def test_three_decimals_are_not_thousands_after_a_space_or_before_an_exponent(read, cell, number):
+    assert read(f"x;y\n{cell};1\n").column("x").numbers.tolist() == [number]
+
+
 def test_another_code_page_is_named_by_an_option(read):
     assert "encoding=" in read("Глубина,y\n1,2\n", "cp1251").notices[0]
     assert read("Глубина,y\n1,2\n", "cp1251", encoding="cp1251").headings[0] == "Глубина"

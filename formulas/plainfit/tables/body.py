@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from plainfit.errors import TableError
-from plainfit.expression import Integers
+from plainfit.expression import Integers, Mask
 from plainfit.expression.names import heading_key
 from plainfit.options import option
 from plainfit.tables.grid import Grid
@@ -70,16 +70,17 @@ def data_rows(
     return body[:end]
 
 
-def _has_numbers(grid: Grid, row: int, numeric: list[int]) -> bool:
-    return any(map(looks_like_number, grid.texts[row, numeric].tolist()))
+def _has_numbers(grid: Grid, rows: Integers, numeric: list[int]) -> Mask:
+    cells = zip(*(grid.texts[rows, column].tolist() for column in numeric), strict=True)
+    return np.array([any(map(looks_like_number, row)) for row in cells], dtype=bool)
 
 
 def _without_numbers(grid: Grid, rows: Integers, numeric: list[int]) -> list[int]:
     for column in numeric:
-        rows = rows[~matches(grid.texts[:, column], "^[-+.,]{0,2}[0-9]", numbers=True)[rows]]
+        rows = rows[~matches(grid.texts[rows, column], "^[-+.,]{0,2}[0-9]", numbers=True)]
         if not len(rows):
-            break
-    return [row for row in rows.tolist() if not _has_numbers(grid, row, numeric)]
+            return []
+    return list(map(int, rows[~_has_numbers(grid, rows, numeric)]))
 
 
 def _subtotals(grid: Grid, body: Integers, first_column: int) -> list[int]:
@@ -108,15 +109,18 @@ def _footer(grid: Grid, body: Integers, numeric: list[int]) -> str | None:
     row = int(body[-1])
     position = int(np.argmax(grid.texts[row] != ""))
     cells = [text for text in grid.texts[row].tolist() if text]
-    earlier = body[-_LONGEST_FOOTER:-1]
-    data = [r for r in earlier.tolist() if _has_numbers(grid, r, numeric)]
+    if not _is_word(cells[0]):
+        return None
+    last = body[-_LONGEST_FOOTER:]
+    has_numbers = _has_numbers(grid, last, numeric)
+    data = last[:-1][has_numbers[:-1]].tolist()
     shapes = {re.sub(r"\d+", "0", text) for text in grid.texts[data, position].tolist()}
-    if not _is_word(cells[0]) or re.sub(r"\d+", "0", cells[0]) in shapes:
+    if re.sub(r"\d+", "0", cells[0]) in shapes:
         return None
     if _SUMMARY.fullmatch(cells[0]):
         return "totals"
     sparse = len(cells) == 1 or 2 * len(cells) <= (grid.texts[body[0]] != "").sum()
-    if _has_numbers(grid, row, numeric):
+    if has_numbers[-1]:
         return "notes" if sparse and cells[0].endswith(":") else None
     last_data = data[-1] if data else row
     set_apart = row - last_data > (body > last_data).sum()

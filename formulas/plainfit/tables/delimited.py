@@ -52,30 +52,30 @@ def read_delimited(source: str, content: bytes, options: ReadOptions) -> Grid:
 def _cells(
     source: str, content: bytes, text: io.TextIOWrapper, delimiter: str
 ) -> tuple[Texts | LongGrid, Integers]:
-    if len(content) > LONG_FILE_BYTES and delimiter != " " and delimiter.isascii():
+    if len(content) > LONG_FILE_BYTES and delimiter.isascii():
         from plainfit.tables.long_files import split_long
 
         # Recoding a file that is already UTF-8 would add a tenth to the time.
-        utf8 = content.removeprefix(codecs.BOM_UTF8)
         is_utf8 = codecs.lookup(text.encoding).name.startswith("utf-8") or (
             text.encoding == "ascii" and content.isascii()
         )
-        if not (is_utf8 and utf8.startswith(_from_start(text).read(100).encode())):
-            utf8 = _from_start(text).read().encode()
-        if cells := split_long(utf8, delimiter):
+        utf8 = content if is_utf8 else content.decode(text.encoding).encode()
+        start = len(_skipped(utf8[:20].decode(errors="ignore")).encode())
+        if cells := split_long(utf8, start, delimiter):
             return cells
     check_size(source, rows=max(content.count(b"\n"), content.count(b"\r")))
     check_size(source, cells=content.count(delimiter.encode()) * (delimiter != " "))
-    return stack_rows(source, _records(source, _from_start(text), delimiter))
+    text.seek(0)
+    skipped = _skipped(text.read(10))
+    text.seek(0)
+    text.read(len(skipped))
+    return stack_rows(source, _records(source, text, delimiter))
 
 
-def _from_start(text: io.TextIOWrapper) -> io.TextIOWrapper:
-    """Past any byte-order mark, and at the end of a first line such as sep=; if there is one."""
-    text.seek(0)
-    skipped = re.match(r'\ufeff?(("sep=.?"|sep=.?)(?=[\r\n]))?', text.read(10))
-    text.seek(0)
-    text.read(skipped.end() if skipped else 0)
-    return text
+def _skipped(start: str) -> str:
+    """Any byte-order mark, and a first line such as sep=; without its end."""
+    found = re.match(r'\ufeff?(("sep=.?"|sep=.?)(?=[\r\n]))?', start)
+    return found[0] if found else ""
 
 
 def _check_line_lengths(source: str, content: bytes) -> None:
@@ -123,7 +123,7 @@ def _delimiter(start: str) -> str:
 
 
 def _records(source: str, text: io.TextIOWrapper, delimiter: str) -> Iterator[list[str]]:
-    lines = (line.strip() + "\n" for line in text) if delimiter == " " else text
+    lines = (line.strip(" \t\r\n") + "\n" for line in text) if delimiter == " " else text
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     finished = 0
     try:

@@ -92,7 +92,7 @@ def _long_preamble(grid: Grid, rows: Integers) -> int:
     if len(rows) <= ROWS_SEARCHED:
         return 0
     rows = rows[:_LONGEST_PREAMBLE]
-    plain = np.flatnonzero(~matches(grid.texts[rows, 0], COMMENT_START)).tolist()
+    plain = np.flatnonzero(~matches(grid.texts[rows, 0], COMMENT_START, numbers=False)).tolist()
     widths = grid.filled[rows].sum(axis=1)
     usual = np.median(widths[plain[-5:]]) if plain else 0
     for at in plain:

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from plainfit.expression import Floats, Mask
-from plainfit.tables.texts import TEXT, Cells, LongTexts, Texts, matches
+from plainfit.tables.texts import TEXT, UNREAD, Cells, LongTexts, Texts, matches
 from plainfit.units.spellings import is_unit, unit_key
 
 NO_STORED_VALUE = "#UNCALCULATED!"
@@ -19,7 +19,7 @@ _SIGNS |= {0xFEE0 + ord(narrow): ord(narrow) for narrow in "0123456789.,+%"}  # 
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d)\s*([^\W\d_][^\s\d]{0,9}[23]?|°C?)")
 _PLAIN = re.compile(r"-?[0-9]{1,99}[.,]?[0-9]{0,99}")
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3} ?%?$"
-_NEVER_A_NUMBER = (
+NEVER_A_NUMBER = (
     r"^[eE]|[A-DF-Za-df-z:/]|[0-9]-|[.,][0-9]{1,2}[.,][0-9]{4}"  # words, times and dates
 )
 _MISSING = re.compile(
@@ -39,9 +39,11 @@ _VOTES, _DECIMAL_VOTES = 500, 100
 @cache
 def _pattern(decimal: str) -> re.Pattern[str]:
     group, point = ("," if decimal == "." else r"\."), re.escape(decimal)
-    grouped = rf"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}(?!,)"
-    digits = rf"(?:\d+|{grouped})(?:{point}\d*)?|{point}\d+"
-    return re.compile(rf"([-+]?(?:{digits})(?:[eE][-+]?\d+)?) ?%?")
+    threes = "|".join(rf"(?:{gap}\d{{3}})+" for gap in (group, "[ ']"))
+    grouped = rf"[1-9]\d{{0,2}}(?:{threes})|[1-9]\d?(?:,\d\d)+,\d{{3}}(?!,)"
+    # Thousands are never grouped before an exponent, so 1,234E-05 has a decimal comma.
+    plain = rf"(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
+    return re.compile(rf"([-+]?(?:{plain}|(?:{grouped})(?:{point}\d*)?)) ?%?")
 
 
 def parse_number(text: str, decimal: str) -> float:
@@ -63,13 +65,17 @@ def _number_and_unit(text: str) -> tuple[str, str] | None:
     return None
 
 
+def _first_units(texts: Cells) -> Counter[str]:
+    first = texts[:_VOTES]
+    worded = first[matches(first, r"^[-+−]?[\d.,]*\d\s*[^\d\s.,]", numbers=False)]
+    return Counter(parts[1] for parts in map(_number_and_unit, worded.tolist()) if parts)
+
+
 def typed_unit(texts: Cells, stated: str) -> str:
     """The unit typed after the numbers: the heading's, or else one that most first cells share."""
-    cells = texts[:_VOTES].tolist()
-    units = Counter(parts[1] for parts in map(_number_and_unit, cells) if parts)
-    if not units:
+    if not (units := _first_units(texts)):
         return ""
-    first = [text for text in cells if text and not stands_for_number(text)]
+    first = [text for text in texts[:_VOTES].tolist() if text and not stands_for_number(text)]
     if stated:
         return stated if unit_key(stated) in map(unit_key, units) else ""
     return next((unit for unit, count in units.most_common(1) if 2 * count > len(first)), "")
@@ -93,15 +99,13 @@ def looks_like_number(text: str) -> bool:
 def parse_numbers(texts: Cells, decimal: str) -> Floats:
     if not isinstance(texts, LongTexts):
         return _parse_blocks(texts, decimal)
-    failed = ~np.isfinite(texts.numbers)
+    unread = texts.numbers == UNREAD
     if decimal != texts.decimal:
-        failed |= matches(texts, "[.,]")
-    failed &= texts.filled()
-    if not failed.any():
+        unread |= matches(texts, "[.,]") & (texts.numbers != np.inf)
+    if not unread.any():
         return texts.numbers
-    numbers = np.where(failed, np.inf, texts.numbers)
-    failed[failed] = ~matches(texts[failed], _NEVER_A_NUMBER)
-    numbers[failed] = _parse_blocks(texts[failed], decimal)
+    numbers = texts.numbers.copy()
+    numbers[unread] = _parse_blocks(texts[unread], decimal)
     return numbers
 
 
@@ -131,18 +135,35 @@ def decimal_evidence(texts: Cells) -> tuple[Counter[str], str]:
     either: list[str] = []
 
     def votes() -> Iterator[str]:
-        # Most columns have given their votes within the first part.
-        for part in (texts[:_CELLS_AT_ONCE], texts[_CELLS_AT_ONCE:]):
-            if not (marked := matches(part, "[.,]")).any():
+        # Most columns have given their votes within the first parts.
+        for part in (texts[:_VOTES], texts[_VOTES : 100 * _VOTES], texts[100 * _VOTES :]):
+            if not len(part) or not (marked := matches(part, "[.,]")).any():
                 continue
             is_either = matches(part, _EITHER_WAY)
             either.extend(part[at] for at in np.flatnonzero(is_either)[:1])
             telling = part[marked & ~is_either]
-            for text in telling[~matches(telling, _NEVER_A_NUMBER)].tolist():
+            for text in telling[~matches(telling, NEVER_A_NUMBER)].tolist():
                 yield next((m for m in ".," if math.isfinite(parse_number(text, m))), "")
 
     counted = Counter(filter(None, islice(votes(), _DECIMAL_VOTES)))
     return counted, either[0] if either else ""
+
+
+def only_mark(columns: list[Cells], *, point_is_usual: bool) -> str | None:
+    """The mark that a long file was parsed with, if no cell can speak for the other.
+
+    Plain numbers cannot, so the text of all but the first is spared.
+    """
+    long = [texts for texts in columns if isinstance(texts, LongTexts)]
+    if not long or any(map(_first_units, long)):
+        return None
+    mark = long[0].decimal
+    evidence = (decimal_evidence(texts[texts.numbers == UNREAD]) for texts in long)
+    if any(set(votes) - {mark} or (either and mark not in either) for votes, either in evidence):
+        return None
+    is_usual = point_is_usual and mark == "."
+    is_shown = (decimal_evidence(texts[:_VOTES])[0] for texts in long)
+    return mark if is_usual or any(is_shown) else None
 
 
 def stands_for_number(text: str) -> bool:
@@ -163,12 +184,14 @@ def find_voids(numbers: Floats, markers: tuple[float, ...] | None) -> Mask:
     """Markers such as -9999. One that could be a measurement counts only far from all others."""
     if markers is not None:
         return np.isin(numbers, markers)
-    void, doubtful = np.zeros((2, len(numbers)), dtype=bool)
-    far = np.flatnonzero((numbers <= -99) | (numbers >= 999))
-    void[far], doubtful[far] = (np.isin(numbers[far], m) for m in (_ALWAYS_VOID, _VOID_IF_ALONE))
+    low, high = np.fmin.reduce(numbers, initial=0), np.fmax.reduce(numbers, initial=0)
+    void, doubtful = (
+        np.isin(numbers, [marker for marker in usual if low <= marker <= high])
+        for usual in (_ALWAYS_VOID, _VOID_IF_ALONE)
+    )
     if doubtful.any():
         others = numbers[np.isfinite(numbers) & ~void & ~doubtful]
-        for marker in _VOID_IF_ALONE:
+        for marker in np.unique(numbers[doubtful]):
             if len(others) >= 3 and (others / marker).max() < (0.2 if marker > 0 else 0.01):
                 void |= numbers == marker
     return void

@@ -16,6 +16,7 @@ from plainfit.options import option
 from plainfit.tables.delimited import read_delimited
 from plainfit.tables.grid import Grid, cell_text, column_letter, grid_of_values, is_stored_number
 from plainfit.tables.layout import find_layout
+from plainfit.tables.numbers import only_mark
 from plainfit.tables.options import ReadOptions
 from plainfit.tables.table import Table, TableColumn
 from plainfit.tables.texts import TEXT
@@ -135,14 +136,20 @@ def _finished(
     """The table, with repeated headings told apart and the options applied to each column."""
 
     def decimal_elsewhere(either_way: str) -> str | None:
+        if not (either_way or delimiter):
+            return "."
         marks = {mark for column in columns for mark, _ in column.evidence[0].most_common(1)}
+        if not either_way:
+            return "," if marks == {","} else "."
         if "." in either_way and delimiter == "," and marks != {","}:
             return "."
         if marks:
             return marks.pop() if len(marks) == 1 else None
         return "." if "." in either_way and delimiter != ";" else None
 
-    settings: dict[str, Any] = {"decimal": options.decimal_mark, "voids": options.voids}
+    cells = [column.cells for column in columns]
+    decimal = options.decimal_mark or only_mark(cells, point_is_usual=delimiter != ";")
+    settings: dict[str, Any] = {"decimal": decimal, "voids": options.voids}
     ready = [
         replace(c, decimal_elsewhere=decimal_elsewhere, **settings) for c in _told_apart(columns)
     ]

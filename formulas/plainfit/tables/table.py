@@ -14,7 +14,7 @@ from plainfit.expression import Floats, Integers, Mask
 from plainfit.options import option
 from plainfit.tables import numbers as parsing
 from plainfit.tables.grid import cell_text
-from plainfit.tables.texts import Cells, matches
+from plainfit.tables.texts import Cells, ends_in_per_cent
 from plainfit.units.headings import matching, split_heading
 from plainfit.units.spellings import unit_key, units_conflict
 
@@ -59,7 +59,7 @@ class TableColumn:
     row_numbers: Integers
     stored: Mask | None = None  # which text cells were held as numbers
     decimal: str | None = "."
-    decimal_elsewhere: Callable[[str], str | None] = field(default=lambda _: None)
+    decimal_elsewhere: Callable[[str], str | None] = field(default=lambda _: ".")
     voids: tuple[float, ...] | None = None
     hides_per_cent: bool = False  # a stored 0.35 may have been shown as 35%
     has_heading: bool = True
@@ -195,7 +195,7 @@ class TableColumn:
         votes, either_way = self.evidence
         if votes:
             return votes.most_common(1)[0][0]
-        return self.decimal_elsewhere(either_way) if either_way else "."
+        return self.decimal_elsewhere(either_way)
 
     @cached_property
     def _parsed(self) -> Floats:
@@ -210,7 +210,7 @@ class TableColumn:
     def _per_cent(self) -> Mask:
         if self._floats is not None:
             return np.zeros(len(self.cells), dtype=bool)
-        return np.asarray(matches(self.cells, "%$", numbers=False) & np.isfinite(self._parsed))
+        return np.asarray(ends_in_per_cent(self.cells) & np.isfinite(self._parsed))
 
     @property
     def _heading_says_per_cent(self) -> bool:

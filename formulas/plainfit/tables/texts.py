@@ -3,43 +3,51 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plainfit.expression import Floats, Mask
+from plainfit.expression import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     import polars as pl
 
 TEXT = np.dtypes.StringDType()
 Texts = np.ndarray[Any, Any]  # of TEXT, which takes 16 bytes for a short cell
-_SWAP_MARKS = str.maketrans(".,", ",.")
+SWAP_MARKS = str.maketrans(".,", ",.")
+UNREAD = -np.inf  # a cell that may be a number, though not a plain one such as -1.5e3
 
 
 @dataclass(frozen=True, eq=False)
 class LongTexts(np.lib.mixins.NDArrayOperatorsMixin):
     """Behaves as a flat array of TEXT, but makes a Python string only of a cell that is read."""
 
-    series: pl.Series  # null for a blank; with points and commas swapped, if `decimal` is a comma
-    numbers: Floats  # finite for the plain numbers alone, such as -1.5e3
+    fetch: Callable[[Integers], pl.Series]  # points and commas are swapped, if `decimal` is a comma
+    rows: Integers
+    numbers: Floats  # NaN for a blank, infinity for what is never a number, or UNREAD
     decimal: str
+    per_cent: bool  # whether `numbers` also holds those that end in %
     dtype = TEXT
 
+    @property
+    def series(self) -> pl.Series:
+        return self.fetch(self.rows).str.strip_chars().fill_null("")
+
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(self.rows)
 
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, int | np.integer):
-            text = self.series[int(at)] or ""
-            return text.translate(_SWAP_MARKS) if self.decimal == "," else text
+            text = (self.fetch(self.rows[at, None]).item() or "").strip()
+            return text.translate(SWAP_MARKS) if self.decimal == "," else text
         if not isinstance(at, slice):
             at = np.asarray(at)
             if at.dtype == bool and at.all():
                 return self
             at = np.flatnonzero(at) if at.dtype == bool else at.astype(np.intp)
-        return LongTexts(self.series[at], self.numbers[at], self.decimal)
+        return replace(self, rows=self.rows[at], numbers=self.numbers[at])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Texts:
         return np.array(self.tolist(), dtype=dtype or TEXT)
@@ -48,13 +56,13 @@ class LongTexts(np.lib.mixins.NDArrayOperatorsMixin):
         return getattr(ufunc, method)(*map(np.asarray, inputs), **options)
 
     def tolist(self) -> list[str]:
-        series = self.series.fill_null("")
+        series = self.series
         if self.decimal == ",":
             series = series.str.replace_many([".", ","], [",", "."])
         return series.to_list()
 
     def filled(self) -> Mask:
-        return self.series.is_not_null().to_numpy()
+        return ~np.isnan(self.numbers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +90,28 @@ Cells = Texts | LongTexts
 def matches(texts: Cells, pattern: str, *, numbers: bool | None = None) -> Mask:
     """Where `pattern` is found. `numbers` is the answer for every plain number, if there is one.
 
-    The pattern must mean the same to Python and to Rust, and treat points and commas alike.
+    The pattern must mean the same to Python and to Rust, treat points and commas alike, and not be
+    found in a blank.
     """
     if not isinstance(texts, LongTexts):
         return np.fromiter(map(re.compile(pattern).search, texts.tolist()), bool, len(texts))
     if numbers is None:
-        return texts.series.str.contains(pattern).fill_null(False).to_numpy()
-    found, others = np.full(len(texts), numbers), ~np.isfinite(texts.numbers)
-    found[others] = matches(texts[others], pattern)
+        # Trimming takes as long as searching, and matters only at a cell's ends.
+        series = texts.series if {"^", "$"} & set(pattern) else texts.fetch(texts.rows)
+        return series.str.contains(pattern).fill_null(False).to_numpy()
+    found, others = np.isfinite(texts.numbers) & numbers, np.isinf(texts.numbers)
+    if others.any():
+        found[others] = matches(texts[others], pattern)
+    return found
+
+
+def ends_in_per_cent(texts: Cells) -> Mask:
+    """Which cells end in %, of those that may be numbers."""
+    if not isinstance(texts, LongTexts):
+        return matches(texts, "%$")
+    found: Mask = texts.numbers == UNREAD
+    if found.any():
+        found[found] = matches(texts[found], "%$")
+    if texts.per_cent:
+        found |= texts.fetch(texts.rows).str.ends_with("%").fill_null(False).to_numpy()
     return found

@@ -45,7 +45,7 @@ def column_texts(column: TableColumn) -> list[str]:
     texts = column.texts
     plain = column.is_numeric and column.unit_in_cells in ("", "%")
     mark = column.decimal_mark if plain else None
-    if mark == "," or (mark and re.search(r"[^-+.\deE]", "".join(texts))):
+    if mark and re.search(r"[^-+.\deE]" if mark == "." else r"[^-+\deE]", "".join(texts)):
         written = zip(texts, number_texts(column.numbers), strict=True)
         texts = [
             number.removesuffix(".0") + "%" * text.endswith("%")
