@@ -131,7 +131,7 @@ def test_a_long_file_keeps_every_digit_and_names_its_bad_cell(tmp_path, delimite
     assert isinstance(x.cells, LongTexts)
     assert np.array_equal(x.numbers, values)
     assert [(problem.row, problem.text) for problem in x.problems()] == [(50_004, ">50")]
-    assert np.flatnonzero(hole.cells == "B").tolist() == [50_000]
+    assert hole.texts[49_999:50_001] == ["A\n49999", "B"]
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from plainfit.errors import TableError, listed
 from plainfit.files import PathLike
-from plainfit.limits import check_bytes, check_file
-from plainfit.tables.decoding import text_of
+from plainfit.tables.decoding import lines_of
 
 MAX_AGS_BYTES = 100_000_000
 _MOST_LINES_IN_A_ROW = 200
@@ -42,10 +41,7 @@ class AgsFile:
 def read_ags(path: PathLike, encoding: str | None = None) -> AgsFile:
     """The file at `path`, whose code page is `encoding` if that is not UTF-8 or Western."""
     file = Path(path)
-    check_file(file)
-    check_bytes(file.name, file.stat().st_size, MAX_AGS_BYTES)
-    text = text_of(file.name, file.read_bytes(), encoding)
-    text.reconfigure(errors="replace")  # a stray sign in a description must not stop the job
+    text = lines_of(file, encoding, MAX_AGS_BYTES)
     lines = [(n, bare) for n, line in enumerate(text, 1) if (bare := line.strip(" \t\r\n\x1a"))]
     for start, (_, line) in enumerate(lines):
         if found := _GROUP.match(line):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from plainfit.errors import TableError
+from plainfit.errors import TableError, listed
 from plainfit.expression import Integers, Mask
 from plainfit.expression.names import heading_key
 from plainfit.options import option
@@ -29,16 +29,11 @@ def _is_word(text: str) -> bool:
 
 
 def listed_rows(rows: list[int]) -> str:
-    shown = ", ".join(str(row + 1) for row in rows[:8])
-    return f"row{'s' * (len(rows) > 1)} {shown}" + f" and {len(rows) - 8} more" * (len(rows) > 8)
+    return f"row{'s' * (len(rows) > 1)} {listed([row + 1 for row in rows], 8)}"
 
 
 def data_rows(
-    grid: Grid,
-    body: Integers,
-    header: list[int],
-    numeric: list[int],
-    notices: list[str],
+    grid: Grid, body: Integers, header: list[int], numeric: list[int], notices: list[str]
 ) -> Integers:
     """`body` without repeated headings, comments, totals, footnotes and any later table."""
     if not numeric or not len(body):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,7 @@ class Grid:
 
     source: str
     texts: Texts | LongGrid
-    stored: Mask | None = (
-        None  # held as numbers, so written with a decimal point whatever the user's habit
-    )
+    stored: Mask | None = None  # held as numbers, and so written with a decimal point
     delimiter: str = ""
     lengths: Integers | None = None  # the fields in each line of a text file
     totals: frozenset[int] = frozenset()  # rows whose formulas sum up their own column
@@ -60,8 +58,6 @@ def cell_text(value: Any) -> str:
             return str(value).upper()
         case float() | np.floating():
             return "" if math.isnan(value) else str(value).removesuffix(".0")
-        case Integral():
-            return str(value)
         case datetime.datetime():
             return str(value).removesuffix(" 00:00:00").replace("NaT", "")
     return str(value).replace("<NA>", "")

@@ -59,9 +59,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         body = body[1:]
     names = _with_groups(names, upper) if upper else names
     notices = []
-    if skipped := [
-        int(row) for row, n in zip(rows[:at], head.numbers, strict=False) if n.sum() > 1
-    ]:
+    if skipped := rows[:at][head.numbers[:at].sum(axis=1) > 1].tolist():
         notices.append(f"Left out above the headings in row {header + 1}: {listed_rows(skipped)}.")
     numeric = head.numeric_columns(len(rows) - len(body))
     body = data_rows(grid, body, repeated, numeric, notices)
@@ -71,15 +69,13 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
         )
     check_lengths(grid, header, body, notices)
     used = [at for at, cells in enumerate(filled.T) if cells[header] or cells[body].any()]
+    above = grid.texts[max(0, header - ROWS_SEARCHED) : header].tolist()
     return Layout(
         headings={c: names[c] for c in used},
         rows=body,
         numeric=numeric,
         notices=notices,
-        preamble=tuple(
-            "\t".join(filter(None, cells))
-            for cells in grid.texts[max(0, header - ROWS_SEARCHED) : header].tolist()
-        ),
+        preamble=tuple("\t".join(filter(None, cells)) for cells in above),
     )
 
 
@@ -145,16 +141,9 @@ class _Head:
         used = self.filled[start:].any(axis=0)
         named = self.words[:, numeric].sum(axis=1)
         # Headings may be numbers, as sieve sizes are, so a row's other cells count as well.
-        scores = [
-            (
-                2 * self.filled[at, used].sum() > used.sum(),
-                named[at],
-                self.words[at, used].sum(),
-                at,
-            )
-            for at in range(start)
-            if named[at]
-        ]
+        is_wide = 2 * self.filled[:, used].sum(axis=1) > used.sum()
+        words = self.words[:, used].sum(axis=1)
+        scores = [(is_wide[at], named[at], words[at], at) for at in range(start) if named[at]]
         if not scores:
             raise TableError(
                 f"{self.source} has no row of headings above its numbers. Add one, or, if the "

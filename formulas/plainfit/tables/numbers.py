@@ -19,9 +19,8 @@ _SIGNS |= {0xFEE0 + ord(narrow): ord(narrow) for narrow in "0123456789.,+%"}  # 
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d)\s*([^\W\d_][^\s\d]{0,9}[23]?|°C?)")
 _PLAIN = re.compile(r"-?[0-9]{1,99}[.,]?[0-9]{0,99}")
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3} ?%?$"
-NEVER_A_NUMBER = (
-    r"^[eE]|[A-DF-Za-df-z:/]|[0-9]-|[.,][0-9]{1,2}[.,][0-9]{4}"  # words, times and dates
-)
+# Words, times and dates.
+NEVER_A_NUMBER = r"^[eE]|[A-DF-Za-df-z:/]|[0-9]-|[.,][0-9]{1,2}[.,][0-9]{4}"
 _MISSING = re.compile(
     r"n[./]?[adpr]\.?|nan|null|none|nil|missing|[-+]?inf(inity)?|[-–—?.*]+", re.IGNORECASE
 )
@@ -110,11 +109,8 @@ def parse_numbers(texts: Cells, decimal: str) -> Floats:
 
 
 def _parse_blocks(texts: Cells, decimal: str) -> Floats:
-    numbers = np.empty(len(texts))
-    for start in range(0, len(texts), _CELLS_AT_ONCE):
-        block = texts[start : start + _CELLS_AT_ONCE].tolist()
-        numbers[start : start + len(block)] = _parse_block(block, decimal)
-    return numbers
+    blocks = (texts[at : at + _CELLS_AT_ONCE] for at in range(0, len(texts), _CELLS_AT_ONCE))
+    return np.concatenate([[], *(_parse_block(block.tolist(), decimal) for block in blocks)])
 
 
 def _parse_block(block: list[str], decimal: str) -> Floats | list[float]:

@@ -6,8 +6,8 @@ calamine gives values alone: no formats, formulas or hidden rows. So .xlsx has i
 import io
 import re
 import zipfile
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -18,10 +18,9 @@ import python_calamine as calamine
 from plainfit.archive import check_unpacked, locked, refusing_damage
 from plainfit.limits import MAX_CELLS, check_size
 from plainfit.tables.grid import Grid, grid_of_values
-from plainfit.tables.layout import ROWS_SEARCHED
 from plainfit.tables.numbers import is_per_cent_format
 from plainfit.tables.options import ReadOptions
-from plainfit.tables.sheets import chosen_sheet, fill_merged, sheet_source
+from plainfit.tables.sheets import fill_merged, read_chosen
 
 # The records of a cell's style, as opposed to a named one, and of a number format.
 _XLS_STYLES = (  # [MS-XLS] XF and Format
@@ -60,28 +59,21 @@ def _read(path: Path, kind: str, wanted: str | None) -> Grid:
             for sheet in book.sheets_metadata
             if sheet.typ == calamine.SheetTypeEnum.WorkSheet
         }
-
-        def grid_of(title: str, most_rows: int | None = ROWS_SEARCHED) -> Grid:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=kind != ".ods")
-            grid = _grid(sheet_source(path.name, title, len(visible)), sheet, most_rows)
-            if kind != ".ods":
-                merges = sheet.merged_cell_ranges
-                fill_merged(grid, [(top, last, left) for (top, left), (last, _) in merges])
-            return grid
-
-        return grid_of(chosen_sheet(path.name, visible, wanted, grid_of), None)
+        return read_chosen(path.name, visible, wanted, partial(_grid, book, kind != ".ods"))
 
 
-def _grid(source: str, sheet: calamine.CalamineSheet, most_rows: int | None) -> Grid:
+def _grid(book: Any, has_merges: bool, title: str, source: str, most_rows: int | None) -> Grid:
+    sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
     if sheet.start is None or sheet.end is None:
         return grid_of_values(source, [])
     (top, left), (bottom, right) = sheet.start, sheet.end
     check_size(source, rows=bottom + 1, columns=right + 1)
     # The rows start at the sheet's first, but the columns at the first that is used.
-    rows: Iterator[Any] = islice(
-        sheet.iter_rows(preserve_errors=True), most_rows and top + most_rows
-    )
-    return grid_of_values(source, ([*[""] * left, *map(_value, row)] for row in rows))
+    rows = islice(sheet.iter_rows(preserve_errors=True), most_rows and top + most_rows)
+    grid = grid_of_values(source, ([*[""] * left, *map(_value, row)] for row in rows))
+    merges = sheet.merged_cell_ranges if has_merges else ()
+    fill_merged(grid, [(first, last, column) for (first, column), (last, _) in merges])
+    return grid
 
 
 def _value(cell: Any) -> Any:

@@ -84,9 +84,8 @@ def _from_grid(grid: Grid, options: ReadOptions) -> Table:
         )
         for at, heading in layout.headings.items()
     ]
-    notices = (*grid.notices, *layout.notices)
-    table = _finished(grid.source, columns, options, grid.delimiter, notices)
-    return replace(table, preamble=layout.preamble)
+    table = _finished(grid.source, columns, options, grid.delimiter)
+    return replace(table, notices=(*grid.notices, *layout.notices), preamble=layout.preamble)
 
 
 def _from_columns(source: Any, options: ReadOptions) -> Table:
@@ -115,7 +114,7 @@ def _from_columns(source: Any, options: ReadOptions) -> Table:
                 row_numbers=row_numbers,
             )
         )
-    return _finished(_IN_MEMORY, columns, options, "", ())
+    return _finished(_IN_MEMORY, columns, options, "")
 
 
 def _as_array(cells: Any) -> Any:
@@ -127,11 +126,7 @@ def _as_array(cells: Any) -> Any:
 
 
 def _finished(
-    source: str,
-    columns: list[TableColumn],
-    options: ReadOptions,
-    delimiter: str,
-    notices: tuple[str, ...],
+    source: str, columns: list[TableColumn], options: ReadOptions, delimiter: str
 ) -> Table:
     """The table, with repeated headings told apart and the options applied to each column."""
 
@@ -156,7 +151,7 @@ def _finished(
     table = Table(source=source, columns=tuple(ready), row_numbers=ready[0].row_numbers)
     gapped = [table.column(name) for name in options.fill_down]
     filled = (_filled_down(column) if column in gapped else column for column in ready)
-    return replace(table, columns=tuple(filled), notices=notices)
+    return replace(table, columns=tuple(filled))
 
 
 def _told_apart(columns: list[TableColumn]) -> Iterable[TableColumn]:
@@ -175,5 +170,4 @@ def _told_apart(columns: list[TableColumn]) -> Iterable[TableColumn]:
 def _filled_down(column: TableColumn) -> TableColumn:
     filled = np.array(list(map(bool, column.texts)))
     above = np.maximum.accumulate(np.where(filled, np.arange(len(filled)), 0))
-    stored = None if column.stored is None else column.stored[above]
-    return replace(column, cells=column.cells[above], stored=stored)
+    return replace(column.taken(above), row_numbers=column.row_numbers)

@@ -9,17 +9,26 @@ from plainfit.expression.names import heading_key
 from plainfit.limits import check_size
 from plainfit.options import option
 from plainfit.tables.grid import Grid
-from plainfit.tables.layout import find_layout
+from plainfit.tables.layout import ROWS_SEARCHED, find_layout
 
 
-def sheet_source(name: str, title: str, sheet_count: int) -> str:
-    return f"{name}, sheet {title}" if sheet_count > 1 else name
+def read_chosen(
+    name: str,
+    visible: Mapping[str, bool],
+    wanted: str | None,
+    read: Callable[[str, str, int | None], Grid],
+) -> Grid:
+    """The sheet that holds the table. `read` takes a title, its name in messages and most rows."""
+
+    def grid_of(title: str, most_rows: int | None = ROWS_SEARCHED) -> Grid:
+        return read(title, f"{name}, sheet {title}" if len(visible) > 1 else name, most_rows)
+
+    return grid_of(_chosen(name, visible, wanted, grid_of), None)
 
 
-def chosen_sheet(
+def _chosen(
     name: str, visible: Mapping[str, bool], wanted: str | None, start_of: Callable[[str], Grid]
 ) -> str:
-    """The title of the sheet to read. `start_of` gives the first rows of any sheet."""
     titles = list(visible)
     if wanted is not None:
         for key in (str, heading_key):

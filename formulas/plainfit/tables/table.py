@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -91,14 +91,18 @@ class TableColumn:
 
     @cached_property
     def _bare_cells(self) -> Cells:
-        return (
-            parsing.without_unit(self.cells, self._typed_unit) if self._typed_unit else self.cells
-        )
+        unit = self._typed_unit
+        return parsing.without_unit(self.cells, unit) if unit else self.cells
 
     @cached_property
     def texts(self) -> list[str]:
         cells: list[str] = self.cells.tolist()
         return list(map(cell_text, cells)) if self._floats is not None else cells
+
+    def taken(self, positions: Integers) -> "TableColumn":
+        stored = None if self.stored is None else self.stored[positions]
+        rows = self.row_numbers[positions]
+        return replace(self, cells=self.cells[positions], stored=stored, row_numbers=rows)
 
     def text(self, position: int) -> str:
         return cell_text(self.cells[position])
@@ -140,9 +144,8 @@ class TableColumn:
         if not numbers or numbers >= others.sum():
             return numbers > 0
         counts = Counter(map(cell_text, self.cells[others].tolist()))
-        return numbers >= sum(
-            n for text, n in counts.items() if not parsing.stands_for_number(text)
-        )
+        words = (count for text, count in counts.items() if not parsing.stands_for_number(text))
+        return numbers >= sum(words)
 
     @property
     def has_per_cent_cells(self) -> bool:

@@ -21,8 +21,8 @@ UNREAD = -np.inf  # a cell that may be a number, though not a plain one such as 
 
 
 @dataclass(frozen=True, eq=False)
-class LongTexts(np.lib.mixins.NDArrayOperatorsMixin):
-    """Behaves as a flat array of TEXT, but makes a Python string only of a cell that is read."""
+class LongTexts:
+    """Is indexed as a flat array of TEXT, but makes a Python string only of a cell that is read."""
 
     fetch: Callable[[Integers], pl.Series]  # points and commas are swapped, if `decimal` is a comma
     rows: Integers
@@ -49,20 +49,11 @@ class LongTexts(np.lib.mixins.NDArrayOperatorsMixin):
             at = np.flatnonzero(at) if at.dtype == bool else at.astype(np.intp)
         return replace(self, rows=self.rows[at], numbers=self.numbers[at])
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Texts:
-        return np.array(self.tolist(), dtype=dtype or TEXT)
-
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        return getattr(ufunc, method)(*map(np.asarray, inputs), **options)
-
     def tolist(self) -> list[str]:
         series = self.series
         if self.decimal == ",":
             series = series.str.replace_many([".", ","], [",", "."])
         return series.to_list()
-
-    def filled(self) -> Mask:
-        return ~np.isnan(self.numbers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +72,7 @@ class LongGrid:
         return np.array([column[rows].tolist() for column in columns], dtype=TEXT).T
 
     def filled(self) -> Mask:
-        return np.array([column.filled() for column in self.columns]).T
+        return np.array([~np.isnan(column.numbers) for column in self.columns]).T
 
 
 Cells = Texts | LongTexts

@@ -4,24 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, cast
-from xml.etree.ElementTree import iterparse
 
-import defusedxml.ElementTree
 from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
-from openpyxl.worksheet._reader import FORMULA_TAG, MERGE_TAG, ROW_TAG, WorkSheetParser
-from openpyxl.worksheet.merge import MergeCells
+from openpyxl.worksheet._reader import FORMULA_TAG
 
 from plainfit.archive import open_workbook
 from plainfit.limits import check_size
 from plainfit.progress import report
+from plainfit.saved_cells import SheetParser
 from plainfit.tables.grid import Grid, grid_of_values
-from plainfit.tables.layout import ROWS_SEARCHED
 from plainfit.tables.numbers import NO_STORED_VALUE, is_per_cent_format
 from plainfit.tables.options import ReadOptions
-from plainfit.tables.sheets import chosen_sheet, fill_merged, sheet_source
+from plainfit.tables.sheets import fill_merged, read_chosen
 from plainfit.tables.texts import Texts
 
 _TOTAL = re.compile(
@@ -32,35 +30,16 @@ _TOTAL = re.compile(
 _NEVER_CALCULATED = 124519
 
 
-class _Cells(WorkSheetParser):  # type: ignore[misc]
-    """openpyxl's public reader gives a formula or its value, never both, and no merged cells."""
+class _Cells(SheetParser):
+    """A sheet's values, with what its formats and formulas say about them."""
 
     def __init__(self, book: Any, stream: Any, sheet: Any) -> None:
-        super().__init__(
-            stream,
-            sheet._shared_strings,
-            data_only=True,
-            epoch=book.epoch,
-            date_formats=book._date_formats,
-            timedelta_formats=book._timedelta_formats,
-        )
+        super().__init__(book, stream, sheet)
         self.per_cent_styles = _per_cent_styles(book)
         self.totals: set[int] = set()
         self.hidden = 0
         self.zero_formulas: list[tuple[int, int]] = []
         self.calculated = book.calculation is None or book.calculation.calcId != _NEVER_CALCULATED
-
-    def parse(self) -> Iterator[Any]:
-        # defusedxml's parser is pure Python. Entities are declared before the first element, so
-        # it needs to see no further than that.
-        next(defusedxml.ElementTree.iterparse(self.source, ("start",), forbid_dtd=True))
-        self.source.seek(0)
-        for _, element in iterparse(self.source):
-            if element.tag == ROW_TAG:
-                yield self.parse_row(element)
-                element.clear()
-            elif element.tag == MERGE_TAG:
-                self.merged_cells = MergeCells.from_tree(element)
 
     def parse_cell(self, element: Any) -> Any:
         cell = super().parse_cell(element)
@@ -88,7 +67,7 @@ class _Cells(WorkSheetParser):  # type: ignore[misc]
         given = 0
         for number, cells in self.parse():
             values = {c["column"] - 1: c["value"] for c in cells if c["value"] is not None}
-            hidden = self.row_dimensions.pop(str(number), {}).get("hidden") in ("1", "true")
+            hidden = self.is_hidden(number)
             if not values:
                 continue
             check_size(source, rows=number, columns=max(values) + 1)
@@ -117,7 +96,8 @@ def _per_cent_styles(book: Any) -> set[int]:
     }
 
 
-def _grid(source: str, book: Any, sheet: Any, most_rows: int | None) -> Grid:
+def _grid(book: Any, title: str, source: str, most_rows: int | None) -> Grid:
+    sheet = book[title]
     with sheet._get_source() as stream:
         cells = _Cells(book, stream, sheet)
         rows = cells.rows(source)
@@ -135,8 +115,4 @@ def _grid(source: str, book: Any, sheet: Any, most_rows: int | None) -> Grid:
 def read_sheet(path: Path, options: ReadOptions) -> Grid:
     with open_workbook(path) as book:
         visible = {sheet.title: sheet.sheet_state == "visible" for sheet in book.worksheets}
-
-        def grid_of(title: str, most_rows: int | None = ROWS_SEARCHED) -> Grid:
-            return _grid(sheet_source(path.name, title, len(visible)), book, book[title], most_rows)
-
-        return grid_of(chosen_sheet(path.name, visible, options.sheet, grid_of), None)
+        return read_chosen(path.name, visible, options.sheet, partial(_grid, book))

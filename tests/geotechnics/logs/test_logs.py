@@ -164,6 +164,7 @@ def test_the_water_level_may_stand_above_the_headings(tmp_path, line, level):
     ("heading", "lengths"),
     [
         ("Penetration (mm)", [300, 100, 150, None]),
+        ("Penetration (mm)", [300, 100, 150, "-"]),
         ("Penetration", [450, 250, 300, None]),
         ("Pen (in)", [18, 10, 12, None]),
     ],

@@ -117,6 +117,15 @@ def test_voids_and_pre_drilled_readings_make_the_totals_lower_bounds(tmp_path):
     assert only(gef(tmp_path, "MEASUREMENTVAR= 13, 2, m, pre-drilled")).untested == [(1, 1.95)]
 
 
+@pytest.mark.parametrize(
+    ("ground", "level", "depth"), [(4, 1.5, 2.5), (-0.5, -2, 1.5), (-0.5, 1.2, 1.2)]
+)
+def test_a_gef_water_level_is_above_the_datum(tmp_path, ground, level, depth):
+    """As GEF-CPT-Report defines its variable 14."""
+    file = gef(tmp_path, f"ZID= 31000, {ground}", f"MEASUREMENTVAR= 14, {level}, m, water")
+    assert only(file).water == depth
+
+
 def test_a_broken_gef_file_is_named(tmp_path):
     (tmp_path / "g.gef").write_text("#GEFID= 1, 1, 0\nnothing")
     with pytest.raises(TableError, match="cannot be read as a GEF"):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from plainfit.geotechnics.logs.log import unit_factor
+from plainfit.geotechnics.logs.log import Reading, unit_factor
 from plainfit.tables.ags import AgsFile
 from plainfit.units.factors import METRES
 
@@ -19,10 +19,7 @@ _FROM_VERSION_3 = {
     "LDEN": ("CLSS", {"CLSS_BDEN": "LDEN_BDEN"}),
     "WSTG": ("WSTK", {"WSTK_DEP": "WSTG_DPTH"}),
     "WSTD": ("WSTK", {"WSTK_DEP": "WSTG_DPTH", "WSTK_POST": "WSTD_POST"}),
-    "SCPT": (
-        "STCN",
-        {f"STCN_{name}": f"SCPT_{name}" for name in ("DPTH", "RES", "FRES", "PWP2")},
-    ),
+    "SCPT": ("STCN", {f"STCN_{h}": f"SCPT_{h}" for h in ("DPTH", "RES", "FRES", "PWP2")}),
 }
 # Version 3 need not state a unit that is its dictionary's.
 _UNITS_3 = {"LDEN_BDEN": "Mg/m3", "ISPT_NPEN": "mm", "GRAT_SIZE": "mm"}
@@ -44,6 +41,9 @@ class Row(NamedTuple):
         except ValueError:
             return None
         return value if math.isfinite(value) else None
+
+    def reading(self, heading: str) -> Reading:
+        return Reading(self.number(heading), self.text(heading))
 
     def measure(self, heading: str, factors: Mapping[str, float], usual: str = "") -> float | None:
         """In the first unit of `factors`. `usual` stands in for a unit that is not stated."""

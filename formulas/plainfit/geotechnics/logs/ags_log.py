@@ -11,7 +11,6 @@ from plainfit.geotechnics.logs.blows import is_solid_cone
 from plainfit.geotechnics.logs.log import (
     Borehole,
     Log,
-    Reading,
     Sounding,
     SptTest,
     Stratum,
@@ -67,7 +66,6 @@ def _borehole(location: Location) -> Borehole:
     def sample(row: Row, depth: float) -> SptTest:
         stratum = homes[depth]
         fellows = [other for other, home in homes.items() if home is stratum]
-        energy = Reading(row.number("ISPT_ERAT"), row.text("ISPT_ERAT"))
         return SptTest(
             row=row.line,
             depth=depth,
@@ -75,7 +73,7 @@ def _borehole(location: Location) -> Borehole:
             soil=stratum.soil if stratum else "",
             solid_cone=is_solid_cone(row.text("ISPT_TYPE"), row.text("ISPT_REP")),
             stratum=stratum,
-            readings=specimens.readings(stratum, depth, fellows) | {"ER": energy},
+            readings=specimens.readings(stratum, depth, fellows) | {"ER": row.reading("ISPT_ERAT")},
         )
 
     return Borehole(location.name, tuple(map(sample, rows, depths)), strata, _water(location))

@@ -111,13 +111,11 @@ def find_columns(table: Table, named: Mapping[str, str], roles: tuple[str, ...])
         columns[role] = found
     for role, words in _NEEDED.items():
         if role in roles and not columns[role]:
-            headings = ", ".join(column.heading for column in table.columns)
-            summed = " To add up the increments of the last 300 mm, name SECOND+THIRD." * (
-                role == "blows"
-            )
+            summed = " To add up the increments of the last 300 mm, name SECOND+THIRD."
             raise TableError(
                 f"{table.source} has no column for {words}. Name it with "
-                f"{option('columns', {role: 'NAME'})}.{summed} The columns are: {headings}."
+                f"{option('columns', {role: 'NAME'})}.{summed * (role == 'blows')} "
+                f"The columns are: {', '.join(table.headings)}."
             )
     return columns
 

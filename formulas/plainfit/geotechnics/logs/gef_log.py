@@ -9,8 +9,7 @@ from plainfit.errors import TableError
 from plainfit.files import PathLike
 from plainfit.geotechnics.logs.log import Log, unit_factor
 from plainfit.geotechnics.logs.soundings import Channel, in_method_units, sounding
-from plainfit.limits import check_file
-from plainfit.tables.decoding import text_of
+from plainfit.tables.decoding import lines_of
 from plainfit.units.factors import METRES
 
 # The format's number for each quantity, and pygef's name for it.
@@ -32,12 +31,9 @@ def read_gef_log(path: PathLike, encoding: str | None = None) -> Log:
         ) from error
 
     file = Path(path)
-    check_file(file)
-    text = text_of(file.name, file.read_bytes(), encoding)
-    text.reconfigure(errors="replace")
-    lines = [line.strip() for line in text]
+    lines = [line.strip() for line in lines_of(file, encoding)]
     whole = "\n".join(filter(None, lines))
-    if "#ZID" not in whole:  # pygef needs the ground's level, which nothing here uses
+    if "#ZID" not in whole:  # pygef needs the ground's level
         whole = whole.replace("#EOH", "#ZID= 31000, 0\n#EOH", 1)
     content = io.BytesIO(whole.encode())
     try:
@@ -57,23 +53,21 @@ def read_gef_log(path: PathLike, encoding: str | None = None) -> Log:
         raise TableError(f"{file.name} cannot be read as a GEF sounding: {cause}") from error
     if not {"coneResistance", "localFriction"} <= channels.keys():
         raise TableError(f"{file.name} needs both cone resistance and local friction.")
-    columns, notices = in_method_units(
-        file.name,
-        channels["coneResistance"],
-        channels["localFriction"],
-        channels.get("porePressureU2"),
-    )
+    qc, fs = channels["coneResistance"], channels["localFriction"]
+    columns, notices = in_method_units(file.name, qc, fs, channels.get("porePressureU2"))
     length = channels["penetrationLength"]
     depth = channels.get("depth", length)
     depth = depth if np.isfinite(depth.values).all() else length
     columns["depth"] = np.abs(depth.values) * unit_factor(depth.unit, METRES, "The depth")
     rows = [number for number, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    # The format gives the water's level above the datum. One above the ground is meant as a depth.
+    water, ground = cpt.groundwater_level, cpt.delivered_vertical_position_offset or 0
     hole = sounding(
         cpt.alias or file.stem,
         np.array(rows[: len(depth.values)]),
         columns,
         area_ratio=cpt.cone_surface_quotient,
-        water=cpt.groundwater_level,
+        water=water if water is None or water > ground else round(ground - water, 9),
         predrilled=cpt.predrilled_depth,
     )
     return Log(source=file.name, boreholes=(hole,), notices=tuple(notices))

@@ -44,8 +44,9 @@ def _drives(cells: Cells) -> Floats:
     for column in cells.columns["penetration"]:
         unit = unit_of("penetration", cells.columns) or "mm"
         lengths = 1000 * unit_factor(unit, METRES, column.heading) * column.numbers
-        if np.nanmax(lengths, initial=0) > SEATING_MM / 2:  # or its unit cannot be mm
-            return lengths - SEATING_MM * (np.nanmax(lengths) >= SEATING_MM + DRIVE_MM)
+        longest = float(lengths[np.isfinite(lengths)].max(initial=0))
+        if longest > SEATING_MM / 2:  # or its unit cannot be mm
+            return lengths - SEATING_MM * (longest >= SEATING_MM + DRIVE_MM)
     return np.full(len(cells.table), np.nan)
 
 
@@ -102,10 +103,8 @@ def _depth_factor(columns: Columns, stated: str | None, may_be_feet: bool) -> tu
                 f"{heading} has no unit, and may be in feet. Give it with "
                 f"{option('depth_unit', 'm')} or ft."
             )
-        return (
-            1,
-            f"{heading} has no unit and is read as metres. For feet: {option('depth_unit', 'ft')}.",
-        )
+        feet = option("depth_unit", "ft")
+        return 1, f"{heading} has no unit and is read as metres. For feet: {feet}."
     factors = {unit_factor(u, METRES, heading) for u in (unit, stated) if u}
     if len(factors) > 1:
         raise OptionError(f"{heading} is in {unit}, but the depth unit given is {stated}.")
@@ -150,15 +149,7 @@ def _read_boreholes(cells: Cells, metres: float, notices: list[str]) -> list[Bor
 
 
 def _part(table: Table, indices: Integers) -> Table:
-    columns = tuple(
-        replace(
-            column,
-            cells=column.cells[indices],
-            stored=None if column.stored is None else column.stored[indices],
-            row_numbers=column.row_numbers[indices],
-        )
-        for column in table.columns
-    )
+    columns = tuple(column.taken(indices) for column in table.columns)
     return replace(table, columns=columns, row_numbers=table.row_numbers[indices])
 
 

@@ -1,6 +1,7 @@
 """Cone soundings from a plain table, and what the rows above its headings say of them."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def _check_one_sounding(cells: Cells, name: str, indices: Integers, depths: Floa
         )
 
 
-def read_soundings(cells: Cells, metres: float, notices: list[str]) -> list[Sounding]:
+def read_soundings(cells: Cells, metres: float, notices: list[str]) -> Iterator[Sounding]:
     """`metres` is the unit of the depths. Adds to `notices` what the user should know."""
     channels = {
         role: Channel(found[0].heading, found[0].numbers, unit_of(role, cells.columns))
@@ -62,20 +63,17 @@ def read_soundings(cells: Cells, metres: float, notices: list[str]) -> list[Soun
     )
     columns["depth"] = _depths(cells, metres)
     notices += settled
-    soundings = []
+    predrilled = cells.stated(_PREDRILLED, metres)
     for name, indices in cells.by_name().items():
         _check_one_sounding(cells, name, indices, columns["depth"])
-        soundings.append(
-            sounding(
-                name,
-                cells.table.row_numbers[indices],
-                {symbol: column[indices] for symbol, column in columns.items()},
-                area_ratio=_first_or_own(ratios[0][indices]) if ratios else stated,
-                water=cells.water(indices, metres).depth,
-                predrilled=cells.stated(_PREDRILLED, metres),
-            )
+        yield sounding(
+            name,
+            cells.table.row_numbers[indices],
+            {symbol: column[indices] for symbol, column in columns.items()},
+            area_ratio=_first_or_own(ratios[0][indices]) if ratios else stated,
+            water=cells.water(indices, metres).depth,
+            predrilled=predrilled,
         )
-    return soundings
 
 
 def _first_or_own(values: Floats) -> Floats:

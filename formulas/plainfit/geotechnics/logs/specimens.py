@@ -26,14 +26,18 @@ def _depth(row: Row) -> float:
     return row.depth("SPEC_DPTH" if row.number("SPEC_DPTH") else "SAMP_TOP")
 
 
-def _reading(row: Row, heading: str) -> Reading:
-    return Reading(row.number(heading), row.text(heading))
+def _weight(row: Row) -> Reading:
+    return Reading(row.measure("LDEN_BDEN", KILONEWTONS_PER_CUBIC_METRE), row.text("LDEN_BDEN"))
+
+
+def _plasticity(row: Row) -> Reading:
+    return plasticity(*(row.reading(f"LLPL_{heading}") for heading in ("PI", "LL", "PL")))
 
 
 def _fines(row: Row) -> Reading:
     silt, clay = row.number("GRAG_SILT"), row.number("GRAG_CLAY")
     if row.text("GRAG_FINE") or silt is None or clay is None:
-        return _reading(row, "GRAG_FINE")
+        return row.reading("GRAG_FINE")
     return Reading(round(silt + clay, 9), f"{silt:g} + {clay:g}")
 
 
@@ -57,13 +61,10 @@ class Specimens:
         groups = location.groups
         found: dict[str, Results] = {
             "FC": [(_depth(row), _fines(row)) for row in groups["GRAG"]],
-            "unit_weight": [(_depth(row), self._weight(row)) for row in groups["LDEN"]],
-            "LL": [(_depth(row), _reading(row, "LLPL_LL")) for row in groups["LLPL"]],
-            "PI": [
-                (_depth(row), plasticity(*(_reading(row, f"LLPL_{h}") for h in ("PI", "LL", "PL"))))
-                for row in groups["LLPL"]
-            ],
-            "w": [(_depth(row), _reading(row, "LNMC_MC")) for row in groups["LNMC"]],
+            "unit_weight": [(_depth(row), _weight(row)) for row in groups["LDEN"]],
+            "LL": [(_depth(row), row.reading("LLPL_LL")) for row in groups["LLPL"]],
+            "PI": [(_depth(row), _plasticity(row)) for row in groups["LLPL"]],
+            "w": [(_depth(row), row.reading("LNMC_MC")) for row in groups["LNMC"]],
         }
         for symbol, sign in (("FC", 1), ("w", -1)):  # of two equally near, the first is the safer
             found[symbol].sort(key=lambda pair: sign * (pair[1].value or 0))
@@ -72,10 +73,6 @@ class Specimens:
             symbol: [(at, reading) for at, reading in results if reading.text]
             for symbol, results in found.items()
         }
-
-    @staticmethod
-    def _weight(row: Row) -> Reading:
-        return Reading(row.measure("LDEN_BDEN", KILONEWTONS_PER_CUBIC_METRE), row.text("LDEN_BDEN"))
 
     def within(self, symbol: str, stratum: Stratum | None) -> Results:
         results = self.results[symbol]
