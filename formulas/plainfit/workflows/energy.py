@@ -32,10 +32,8 @@ class EnergyResult:
     def notices(self) -> list[str]:
         lines = [*self.data.notices, *describe_left_out(self.data.left_out, len(self.data.table))]
         if not self.trigger.is_stated:
-            return [
-                *lines,
-                "With no ru column and no failure by strain, the whole record is summed.",
-            ]
+            summed = "With no ru column and no failure by strain, the whole record is summed."
+            return [*lines, summed]
         reached = sum(test.liquefied is True for test in self.tests)
         lines.append(f"Trigger: {self.trigger}. Reached in {reached} of {len(self.tests)}.")
         if unresolved := sum(test.status.startswith(UNRESOLVED) for test in self.tests):

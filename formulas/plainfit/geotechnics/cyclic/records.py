@@ -141,8 +141,7 @@ def _check_readable(column: TableColumn) -> None:
     if len(unread) > max(2, _MOST_UNREAD * len(column.numbers)):
         raise TableError(
             f"{column.problems([int(unread[0])])[0]} The column has {len(unread)} unusable cells, "
-            "too many to leave out of a sum. Correct them, or delete "
-            "their rows."
+            "too many to leave out of a sum. Correct them, or delete their rows."
         )
 
 
@@ -220,16 +219,14 @@ def _rows_by_test(table: Table, names: TableColumn | None) -> dict[str, Integers
             f"{names.problem(names.texts.index(''), 'is blank')} If a blank means the same test "
             f"as above, give {option('fill_down', [names.heading])}."
         )
-    first: dict[str, str] = {}
-    runs: dict[str, list[Integers]] = {}
-    start = 0
-    for text, run in groupby(names.texts):
-        end = start + len(list(run))
-        runs.setdefault(first.setdefault(category_key(text), text), []).append(
-            np.arange(start, end)
-        )
-        start = end
-    return {name: np.concatenate(parts) for name, parts in runs.items()}
+    first: dict[str, str] = {}  # each name as it is first spelled
+    spelled = {
+        text: first.setdefault(category_key(text), text) for text in dict.fromkeys(names.texts)
+    }
+    rows: dict[str, list[int]] = {name: [] for name in first.values()}
+    for at, text in enumerate(names.texts):
+        rows[spelled[text]].append(at)
+    return {name: np.array(own) for name, own in rows.items()}
 
 
 def _check_record(record: Record, strains: TableColumn, counts: TableColumn | None) -> None:
@@ -245,16 +242,12 @@ def _check_record(record: Record, strains: TableColumn, counts: TableColumn | No
     if np.abs(record.stress).max() * record.pascals > 1e10:
         raise TableError("A stress above 10 GPa is not credible. Check the unit.")
     # A logger may restart its count within the first cycle, when the loading begins.
-    if (
-        counts
-        and record.cycle is not None
-        and (back := np.diff(whole_cycles(record.cycle)) < 0).any()
-    ):
+    back = np.diff([] if record.cycle is None else whole_cycles(record.cycle)) < 0
+    if counts and back.any():
         raise TableError(
             f"Row {record.row_numbers[np.argmax(back) + 1]}, {counts.heading}: the count goes "
             f"back. Put the rows in time order, name each row's test with {option('test')}, or "
-            "give "
-            f"{option('cycle', 'none')}."
+            f"give {option('cycle', 'none')}."
         )
 
 
@@ -265,7 +258,7 @@ def constants(tests: CyclicTests) -> list[Property]:
         Property(column, [int(rows[0]) for rows in tests.rows])
         for column in tests.table.columns
         if column not in used
-        and all((column.cells[rows] == column.cells[rows[0]]).all() for rows in tests.rows)
+        and all(len(set(column.cells[rows].tolist())) == 1 for rows in tests.rows)
         and any(column.text(rows[0]) for rows in tests.rows)
     ]
 

@@ -27,14 +27,7 @@ def _profile(
     own = {name: value for name, value in inputs.items() if name in entries.method.inputs}
     values, states = entries.method.calculate(entries.inputs | own)
     unplaced = sum(test.borehole == hole.name for test in log.unplaced)
-    return Profile(
-        name=hole.name,
-        entries=entries,
-        water=water,
-        values=values,
-        states=states,
-        unplaced=unplaced,
-    )
+    return Profile(hole.name, entries, water, values, states, unplaced)
 
 
 def _severity(site: Site) -> tuple[float, float]:

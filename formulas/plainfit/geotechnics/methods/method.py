@@ -12,11 +12,11 @@ Each is a TOML file in the catalogue's form, on top of ground.toml. It may also 
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -62,15 +62,6 @@ class Rule:
         return self.status.startswith((ASSESSED, CAUTION))
 
 
-class Stages(NamedTuple):
-    """The steps, by the rows that need them."""
-
-    always: list[Step]
-    placed: list[Step]
-    screened: list[Step]
-    counted: list[Step]
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Method:
     """`noun` is what one of its profiles is called, and `sources` are its catalogue entries."""
@@ -87,12 +78,22 @@ class Method:
     def rules(self) -> tuple[Rule, ...]:
         return (*self.screening, *self.remarks, Rule(Number(1), ASSESSED))
 
+    def numbers(self, test: Callable[[Rule], bool]) -> list[int]:
+        """Those of the rules that pass `test`, counted from 1 as on the sheets."""
+        return [number for number, rule in enumerate(self.rules, 1) if test(rule)]
+
+    @property
+    def lacking(self) -> list[int]:
+        return self.numbers(lambda rule: rule.lacking)
+
     @property
     def categories(self) -> dict[str, tuple[str, ...]]:
         return _categories(self.inputs)
 
     @cached_property
-    def stages(self) -> Stages:
+    def stages(self) -> list[list[Step]]:
+        """The steps that every row needs, and then placed, screened and counted rows."""
+
         def named(rules: tuple[Rule, ...]) -> set[str]:
             return {name for rule in rules for name in symbols_in(rule.when)}
 
@@ -103,14 +104,13 @@ class Method:
         for names in wanted:
             earlier = {step.name for stage in stages for step in stage}
             stages.append([s for s in steps_for(self.steps, names) if s.name not in earlier])
-        return Stages(*stages)
+        return stages
 
     def calculate(self, inputs: Mapping[str, Floats | float]) -> tuple[dict[str, Floats], Integers]:
         """Every step down one profile, and the position in `rules` of each row's status."""
         count = np.size(inputs["depth"])
         values = {name: np.full(count, value, dtype=float) for name, value in inputs.items()}
         values |= {"first": 1.0 * (np.arange(count) == 0), "conditions_usable": np.ones(count)}
-        steps = {step.name: step for step in self.steps}
 
         def column(name: str) -> Floats:
             if name in values:
@@ -119,15 +119,16 @@ class Method:
                 values[name] = np.append(0, column(name.removeprefix(ABOVE))[:-1])
             elif name.startswith(BELOW):
                 values[name] = np.append(column(name.removeprefix(BELOW))[1:], np.nan)
+            elif ABOVE + name in symbols_in(own := steps[name]):  # a running total
+                values[name] = np.cumsum(value(substitute(own, {ABOVE + name: Number(0)})))
             else:
-                own = steps[name].expression
-                added = substitute(own, {ABOVE + name: Number(0)}) if _totals(steps[name]) else own
-                values[name] = value(added) if added is own else np.cumsum(value(added))
+                values[name] = value(own)
             return values[name]
 
         def value(node: Node) -> Floats:
             return evaluate(node, {name: column(name) for name in ("depth", *symbols_in(node))})
 
+        steps = {step.name: step.expression for step in self.steps}
         for name in steps:
             column(name)
         holding = [np.nan_to_num(value(rule.when), nan=rule.refuses) != 0 for rule in self.rules]
@@ -136,10 +137,6 @@ class Method:
 
 def _categories(inputs: Mapping[str, Input]) -> dict[str, tuple[str, ...]]:
     return {symbol: item.categories for symbol, item in inputs.items() if item.categories}
-
-
-def _totals(step: Step) -> bool:
-    return ABOVE + step.name in symbols_in(step.expression)
 
 
 def _document(name: str) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class Layer:
         return self.result("FS")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Profile:
     """A borehole's or sounding's results. Unless it is `complete`, its totals are lower bounds."""
 

@@ -1,7 +1,7 @@
 """The energy workbook: a summary, a table to fit, and each test's sum in live formulas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,8 +38,7 @@ _METHOD = (
 _ENERGY_STYLE, _SHARE_STYLE = styles.decimals(1), styles.NUMBER | {"num_format": "0%"}
 
 
-@dataclass(frozen=True)
-class _Settings:
+class _Settings(NamedTuple):
     """References to the cells of the summary that every test uses."""
 
     ru: str
@@ -48,33 +47,27 @@ class _Settings:
     fraction: str
 
 
-@dataclass(frozen=True)
-class _Results:
-    """References to one test's results."""
+class _Results(NamedTuple):
+    """Formulas for one test's results, in the order of the summary's columns."""
 
-    total: str
-    cycles: str
-    share: str
-    lower: str
-    status: str
+    capacity: Formula
+    least: Formula
+    most: Formula
+    cycles: Formula
+    share: Formula
+    status: Formula
 
-    def begins(self, opening: str) -> str:
-        return f'LEFT({self.status},{len(opening)})="{opening}"'
 
-    @property
-    def is_bounded(self) -> str:
-        return f"OR({self.begins(NOT_LIQUEFIED)},{self.begins(UNRESOLVED)})"
-
-    @property
-    def capacity(self) -> Formula:
-        return Formula(f'IF({self.is_bounded},"",{self.total})')
-
-    @property
-    def bounds(self) -> tuple[Formula, Formula]:
-        return (
-            Formula(f'IF({self.is_bounded},{self.lower},"")'),
-            Formula(f'IF({self.begins(UNRESOLVED)},{self.total},"")'),
-        )
+def _results(total: str, cycles: str, share: str, lower: str, status: str) -> _Results:
+    """From references to the test's own cells. One that gives only bounds has no capacity."""
+    short, unresolved = (f'LEFT({status},{len(s)})="{s}"' for s in (NOT_LIQUEFIED, UNRESOLVED))
+    bounded = f"OR({short},{unresolved})"
+    energies = (
+        f'IF({bounded},"",{total})',
+        f'IF({bounded},{lower},"")',
+        f'IF({unresolved},{total},"")',
+    )
+    return _Results(*map(Formula, (*energies, cycles, share, status)))
 
 
 def energy_book(
@@ -89,12 +82,10 @@ def energy_book(
     summary = book.sheet("Summary")
     fit = book.sheet(FIT_SHEET, landscape=True) if len(reductions) > 1 else None
     settings, row = _write_settings(summary, tests, reductions[0])
-    results = []
-    for done, reduction in enumerate(reductions):
-        report("Laying out the tests", done, len(reductions))
-        sheet = book.sheet(reduction.record.name or "Record")
-        results.append(_write_test(sheet, tests, reduction, settings))
-    names = [reduction.record.name or "Record" for reduction in reductions]
+    names, results = [one.record.name or "Record" for one in reductions], list[_Results]()
+    for name, reduction in zip(names, reductions, strict=True):
+        report("Laying out the tests", len(results), len(reductions))
+        results.append(_write_test(book.sheet(name), tests, reduction, settings))
     row = _write_summary(summary, row, names, results)
     if tests.left_out:
         row = summary.section(row, "Rows left out")
@@ -108,14 +99,11 @@ def energy_book(
 def _write_settings(sheet: Sheet, tests: CyclicTests, first: Reduction) -> tuple[_Settings, int]:
     sheet.set_widths((34, 11, 10, 10, 8, 10, 46))
     row = sheet.title("Dissipated energy", f"From {tests.table.source}. {_METHOD}", 7)
+    trigger = first.trigger
     no_ru = "" if tests.ru else " The record has no ru column."
     lines = [
-        ("Trigger: pore-pressure ratio ru", first.trigger.ru, f"Leave it empty for none.{no_ru}"),
-        (
-            "Trigger: double-amplitude strain (%)",
-            first.trigger.double_amplitude_pct,
-            "5 means 5 %.",
-        ),
+        ("Trigger: pore-pressure ratio ru", trigger.ru, f"Leave it empty for none.{no_ru}"),
+        ("Trigger: double-amplitude strain (%)", trigger.double_amplitude_pct, "5 means 5 %."),
         ("Pascals in one unit of stress", first.record.pascals, tests.stress.heading),
         ("Fraction in one unit of strain", first.record.fraction, tests.strain.heading),
     ]
@@ -139,10 +127,7 @@ def _write_summary(
         ("Largest step's share", _SHARE_STYLE),
         ("Status", styles.STATUS),
     ]
-    rows: list[list[str | Formula]] = [
-        [name, one.capacity, *one.bounds, *map(Formula, (one.cycles, one.share, one.status))]
-        for name, one in zip(names, results, strict=True)
-    ]
+    rows = [(name, *one) for name, one in zip(names, results, strict=True)]
     _colour(sheet.column(6, row + 1, len(names)))
     sheet.repeated_row = row
     return write_table(sheet, row, columns, rows) + 1
@@ -170,7 +155,7 @@ def _write_fit_table(
     columns += [(ENERGY, _ENERGY_STYLE), ("Status", styles.STATUS)]
     values = [item.values for item in properties]
     rows = (
-        (name, *(column[index] for column in values), found.capacity, Formula(found.status))
+        (name, *(column[index] for column in values), found.capacity, found.status)
         for index, (name, found) in enumerate(zip(names, results, strict=True))
     )
     write_table(sheet, 0, columns, rows)
@@ -195,22 +180,15 @@ def _write_test(
     largest, lower, column = fixed(7, 1), fixed(8, 1), samples(_STEP).local
     at = f"IFERROR(MATCH({largest},{column},0),MATCH(-{largest},{column},0))"
     before = f"MEDIAN(0,INDEX({samples(_TOTAL).local},{at}-1),{energy})"
+    resolved = f"IF(AND({energy}>0,{share}>{LARGE_STEP}),{before},{energy})"
     lines = [
         ("Samples counted", f"IFERROR(MATCH(1,{reached},0),ROWS({reached}))", styles.NUMBER),
         ("Last row counted", f"INDEX({samples(_ROW).local},{end})", styles.NUMBER),
         ("Sum (J/m³)", f"INDEX({samples(_TOTAL).local},{end})", _ENERGY_STYLE),
         ("Last cycle", f"INDEX({samples(_CYCLE).local},{end})", styles.NUMBER),
-        (
-            "Largest step's share",
-            f"IF({energy}=0,0,{largest}/ABS({energy}))",
-            _SHARE_STYLE,
-        ),
+        ("Largest step's share", f"IF({energy}=0,0,{largest}/ABS({energy}))", _SHARE_STYLE),
         ("Largest step (J/m³)", f"SUMPRODUCT(MAX({steps}))", _ENERGY_STYLE),
-        (
-            "Resolved sum (J/m³)",
-            f"IF(AND({energy}>0,{share}>{LARGE_STEP}),{before},{energy})",
-            _ENERGY_STYLE,
-        ),
+        ("Resolved sum (J/m³)", resolved, _ENERGY_STYLE),
     ]
     for row, (label, formula, style) in enumerate(lines, 2):
         sheet.write(row, 0, label, styles.LABEL)
@@ -224,7 +202,7 @@ def _write_test(
     cycles = [sheet.column(c, table_row + 1, len(found.counted_cycles) or 1) for c in (0, 3)]
     place_charts(sheet, 11, _charts(tests, samples(_STRAIN), samples(_STRESS), *cycles))
     sheet.print_to = (last, len(_WIDTHS) - 1)
-    return _Results(*(sheet.reference(row, 1) for row in (4, 5, 6, 8, 9)))
+    return _results(*(sheet.reference(row, 1) for row in (4, 5, 6, 8, 9)))
 
 
 def _status(
