@@ -19,8 +19,8 @@ _SIGNS |= {0xFEE0 + ord(narrow): ord(narrow) for narrow in "0123456789.,+%"}  # 
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d)\s*([^\W\d_][^\s\d]{0,9}[23]?|°C?)")
 _PLAIN = re.compile(r"-?[0-9]{1,99}[.,]?[0-9]{0,99}")
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3} ?%?$"
-# Words, times and dates.
-NEVER_A_NUMBER = r"^[eE]|[A-DF-Za-df-z:/]|[0-9]-|[.,][0-9]{1,2}[.,][0-9]{4}"
+# Words, bounds, dashes, times and dates.
+NEVER_A_NUMBER = r"^[eE]|[^\W\deE]|[<>:/]|^-$|[0-9]-|[.,][0-9]{1,2}[.,][0-9]{4}"
 _MISSING = re.compile(
     r"n[./]?[adpr]\.?|nan|null|none|nil|missing|[-+]?inf(inity)?|[-–—?.*]+", re.IGNORECASE
 )
