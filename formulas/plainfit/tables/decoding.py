@@ -42,6 +42,5 @@ def _encoding(content: bytes) -> str | None:
     starts = range(0, len(content), _SEARCHED)
     end = next((at for at in starts if not content[at : at + _SEARCHED].isascii()), 0)
     end += 2 * _SEARCHED
-    return chardet.detect(content[: end + 1], include_encodings=_ENCODINGS, max_bytes=end)[
-        "encoding"
-    ]
+    found = chardet.detect(content[: end + 1], include_encodings=_ENCODINGS, max_bytes=end)
+    return found["encoding"]

@@ -95,13 +95,11 @@ def split_long(content: bytes, start: int, delimiter: str) -> tuple[LongGrid, In
 def _single_spaced(codes: Codes) -> bytes:
     """With one space between the fields, and none at either end of a line."""
     following = np.append(codes[1:], np.uint8(_NEWLINE))
-    content = b"".join(
-        own.compress(
-            (own != _SPACE) | (after != _SPACE) & (after != _NEWLINE) & (after != _RETURN)
-        ).data
-        for own, after in zip(blocks(codes), blocks(following), strict=True)
-    )
-    return content.removeprefix(b" ").replace(b"\n ", b"\n")
+    pieces = []
+    for own, after in zip(blocks(codes), blocks(following), strict=True):
+        ends_field = (after == _SPACE) | (after == _NEWLINE) | (after == _RETURN)
+        pieces.append(own.compress((own != _SPACE) | ~ends_field).data)
+    return b"".join(pieces).removeprefix(b" ").replace(b"\n ", b"\n")
 
 
 def _likely_decimal(content: bytes, delimiter: str) -> str:
