@@ -1,7 +1,8 @@
 """Native charts, described as data so that a figure can be drawn from the same description."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, Protocol
 
 from plainfit.printing.excel.formula import printable
@@ -112,10 +113,19 @@ def _series_options(chart: Chart, index: int) -> dict[str, Any]:
     }
 
 
+def _write_point(native: Any, usual: Callable[[int, Any], None], index: int, value: Any) -> None:
+    if isinstance(value, float):
+        native.fh.write(f'<c:pt idx="{index}"><c:v>{value:.16g}</c:v></c:pt>')
+    else:
+        usual(index, value)
+
+
 def native_chart(workbook: Any, chart: Chart) -> Any:
     """`chart` as an XlsxWriter chart."""
     subtype = {"subtype": "straight_with_markers"} if chart.kind == "scatter" else {}
     native = workbook.add_chart({"type": chart.kind} | subtype)
+    # XlsxWriter takes ten calls to write each point, of which a cyclic test has 400,000.
+    native._write_pt = partial(_write_point, native, native._write_pt)
     for index in range(len(chart.series)):
         native.add_series(_series_options(chart, index))
     x, y = _axis_options(chart.x, chart.kind == "scatter"), _axis_options(chart.y, True)

@@ -200,7 +200,7 @@ def _block_runs(sheet: Sheet) -> list[Run]:
 
 
 def _block_data(sheet: Sheet) -> Iterable[tuple[Place, object]]:
-    return sheet.block.numbers(results=False) if sheet.block else ()
+    return sheet.block.numbers() if sheet.block else ()
 
 
 def _sheet_record(book: Book, sheet: Sheet) -> SheetRecord:

@@ -11,7 +11,8 @@ from plainfit.printing.excel import check_formula, named_functions
 from plainfit.printing.excel.descent import split_tables
 from plainfit.printing.excel.lambdas import function_purposes
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import PASS, Book, Cell, Sheet, address
+from plainfit.sheets.engine.blocks import Block
+from plainfit.sheets.engine.book import PASS, Book, Cell, Sheet, Value, address
 from plainfit.sheets.engine.embedded import MODELS, RECORDS_SHEET, record_rows
 from plainfit.sheets.engine.live import write_constants
 from plainfit.sheets.engine.manifest import MANIFEST, manifest_text
@@ -40,10 +41,22 @@ def engine_for(book: Book, *, functions: bool = False) -> ironcalc.Model:
             if cell.formula:
                 check_formula(cell.formula.text, f"A cell of the sheet {sheet.name}")
             _enter(engine, (index, row + 1, column + 1), cell)
-        for (row, column), number in sheet.block.numbers(results=True) if sheet.block else ():
-            engine.update_cell_with_number(index, row + 1, column + 1, number)
+        if sheet.block:
+            _enter_block(engine, index, sheet.block, f"A cell of the sheet {sheet.name}")
     engine.evaluate()
     return engine
+
+
+def _enter_block(engine: ironcalc.Model, index: int, block: Block, where: str) -> None:
+    for at, column in block.columns.items():
+        if isinstance(column.values, list):
+            formulas = list(block.formulas(at))
+            check_formula(formulas[-1], where)  # the others differ only by having lower rows
+            for row, formula in zip(block.rows, formulas, strict=True):
+                engine.update_cell_with_formula(index, row + 1, at + 1, "=" + formula)
+        else:
+            for row, number in zip(block.rows, column.contents, strict=True):
+                engine.update_cell_with_number(index, row + 1, at + 1, number)
 
 
 def _called(book: Book) -> set[str]:
@@ -67,14 +80,23 @@ def define_functions(book: Book) -> None:
 def calculate(book: Book) -> None:
     """Give every formula cell its value, as IronCalc finds it."""
     engine = engine_for(book)
+
+    def result(index: int, row: int, column: int) -> Value:
+        sheet = book.sheets[index]
+        source = sheet.spare_rows.stop if row in sheet.spare_rows else row
+        value: Value = engine.get_cell_value(index, source + 1, column + 1)
+        if isinstance(value, str) and value in _UNREADABLE:
+            raise ExportError(f"{sheet.prefix}{address(row, column)} gives {value}.")
+        return 0.0 if value is None else value
+
     for index, sheet in enumerate(book.sheets):
         for (row, column), cell in sheet.cells.items():
             if cell.formula:
-                source = sheet.spare_rows.stop if row in sheet.spare_rows else row
-                value = engine.get_cell_value(index, source + 1, column + 1)
-                if value in _UNREADABLE:
-                    raise ExportError(f"{sheet.prefix}{address(row, column)} gives {value}.")
-                cell.value = 0.0 if value is None else value
+                cell.value = result(index, row, column)
+        if block := sheet.block:
+            for at, (values, _, _) in block.columns.items():
+                if isinstance(values, list):
+                    values[:] = (result(index, row, at) for row in block.rows)
 
 
 def _enter(engine: ironcalc.Model, place: tuple[int, int, int], cell: Cell) -> None:

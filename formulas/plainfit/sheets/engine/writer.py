@@ -3,102 +3,113 @@
 import io
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from xlsxwriter import Workbook
-from xlsxwriter.worksheet import CellFormulaTuple, CellNumberTuple, Worksheet
+from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import FORMULA_ERROR_CODES, CellFormulaTuple, Worksheet
 
 from plainfit.printing.excel.formula import printable
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.blocks import Block
-from plainfit.sheets.engine.book import DEFAULT_WIDTH, Book, Cell, Formula, Sheet
-from plainfit.sheets.engine.canonical import FilledDown
+from plainfit.sheets.engine.book import DEFAULT_WIDTH, Book, Cell, Sheet, address
 from plainfit.sheets.engine.charts import native_chart
 from plainfit.version import __version__
 
 A4 = 9
 _MAX_ROW_HEIGHT = 409
-_MOST_CELLS_IN_MEMORY = 20_000  # on any one sheet
+_MOST_CELLS_IN_MEMORY = 200_000
 _POINTS_A_CHARACTER, _LEAST_SHRINKING = 5.5, 0.8
 _MAX_LIST = 255  # characters in a drop-down list
 
 
-class _RowsWithBlock:
-    """Stands in for XlsxWriter's table of cells, and makes a block's cells as each row is read."""
-
-    def __init__(self, table: dict[int, dict[int, Any]], block: Block, workbook: Any) -> None:
-        self.table, self.rows = table, block.rows
-        self.columns = [
-            (
-                at,
-                values,
-                workbook.format_for(style),
-                FilledDown(text, self.rows[0]) if text else None,
-            )
-            for at, (values, style, text) in block.columns.items()
-        ]
-
-    def get(self, row: int) -> dict[int, Any]:
-        cells = dict(self.table.get(row, {}))
-        for at, values, look, formula in self.columns if row in self.rows else ():
-            value = values.item(row - self.rows.start)
-            if formula:
-                cells[at] = CellFormulaTuple(Cell(value, {}, Formula(formula.at(row))), look, value)
-            else:
-                cells[at] = CellNumberTuple(value, look)
-        return cells
-
-
 class _Worksheet(Worksheet):  # type: ignore[misc]
+    """Writes the XML of formulas and of a block itself, in a quarter of XlsxWriter's time."""
+
     block: Block | None = None
-    table: Any
 
     def add_block(self, block: Block, workbook: Any) -> None:
-        self.block, self.rows_with_block = block, _RowsWithBlock(self.table, block, workbook)
+        self.block = block
+        self.looks = {at: workbook.format_for(c.style) for at, c in block.columns.items()}
         self._check_dimensions(block.rows[0], min(block.columns))
         self._check_dimensions(block.rows[-1], max(block.columns))
-
-    def _calculate_spans(self) -> None:
-        # The first step in writing the rows. Spans are only a hint, and would take a second pass.
-        if self.block:
-            self.table = self.rows_with_block
-        else:
-            super()._calculate_spans()
-
-    def _get_range_data(self, top: int, column: int, bottom: int, right: int) -> Any:
-        # A chart keeps a copy of its points.
-        points = super()._get_range_data(top, column, bottom, right)
-        if self.block and column in self.block.columns:
-            for row, value in zip(self.block.rows, self.block.columns[column].values, strict=True):
-                if top <= row <= bottom:
-                    points[row - top] = f"{value:.16g}"
-        return points
 
     def write_verbatim(self, row: int, column: int, cell: Cell, look: Any) -> None:
         # write_formula searches for new functions to add prefixes to: slowly, and inside text too.
         self._check_dimensions(row, column)
         self.table[row][column] = CellFormulaTuple(cell, look, cell.value)
 
-    def _xml_formula_element(self, cell: Any, result: Any, attributes: Any) -> None:
-        formula = cell.formula.text
-        # Without its type, a result of "" is read as a missing value.
-        typed = [*attributes, ("t", "str")] if result == "" else attributes
+    def _write_rows(self) -> None:
+        """Without the rows' spans, which are only a hint."""
+        rows, columns = (self.block.rows, sorted(self.block.columns)) if self.block else ((), [])
+        lines = zip(*map(self._block_column, columns), strict=True)
+        for row in range(self.dim_rowmin, self.dim_rowmax + 1):
+            own, filled = self.table.get(row, {}), next(lines) if row in rows else ()
+            if filled and not own and row not in self.row_info:
+                self.fh.write(f'<row r="{row + 1}">{"".join(filled)}</row>')
+            elif filled or own or row in self.row_info:
+                self._write_row(row, None, self.row_info.get(row))
+                for column, cell in sorted(
+                    (own | dict(zip(columns, filled, strict=False))).items()
+                ):
+                    self._write_cell(row, column, cell)
+                self._xml_end_tag("row")
+
+    def _write_cell(self, row: int, column: int, cell: Any) -> None:
+        if isinstance(cell, str):
+            self.fh.write(cell)
+        elif isinstance(cell, CellFormulaTuple):
+            place, text = address(row, column), cell.formula.formula.text
+            style = cell.format._get_xf_index()
+            self.fh.write(self._formula_cell(place, style, text, cell.value, cell.formula.span))
+        else:
+            super()._write_cell(row, column, cell)
+
+    def _block_column(self, at: int) -> Iterator[str]:
+        assert self.block
+        column, rows = self.block.columns[at], self.block.rows
+        letter, style = xl_col_to_name(at), self.looks[at]._get_xf_index()
+        places = (f"{letter}{row + 1}" for row in rows)
+        if column.formula:
+            formulas = self.block.formulas(at)
+            return map(self._formula_cell, places, repeat(style), formulas, column.contents)
+        cells = zip(places, column.contents, strict=True)
+        return (f'<c r="{place}" s="{style}"><v>{value:.16G}</v></c>' for place, value in cells)
+
+    def _formula_cell(self, place: str, style: int, text: str, value: Any, span: int = 1) -> str:
+        kind, text = "", self._escape_data(text)
+        if isinstance(value, str):  # without its type, a result of "" is read as a missing value
+            kind = ' t="e"' if value in FORMULA_ERROR_CODES else ' t="str"'
+            value = value and self._escape_data(self._escape_control_characters(value))
+        elif isinstance(value, bool):
+            kind, value = ' t="b"', int(value)
+        elif value is None:  # never calculated
+            value = 0
+        elif not math.isfinite(value):
+            kind, value = ' t="e"', "#NUM!"
         # Unless it is an array, IronCalc reads SUMPRODUCT(EXP(-POWER(range,2))) as its first term.
-        if "SUMPRODUCT(" not in formula or cell.span > 1:
-            super()._xml_formula_element(formula, result, typed)
-            return
-        self._xml_start_tag("c", typed)
-        self._write_cell_array_formula(formula, dict(attributes)["r"])
-        self._write_cell_value(result)
-        self._xml_end_tag("c")
+        array = f' t="array" ref="{place}"' if "SUMPRODUCT(" in text and span == 1 else ""
+        return f'<c r="{place}" s="{style}"{kind}><f{array}>{text}</f><v>{value}</v></c>'
+
+    def _get_range_data(self, top: int, column: int, bottom: int, right: int) -> Any:
+        # A chart keeps a copy of its points.
+        points = super()._get_range_data(top, column, bottom, right)
+        if self.block and column in self.block.columns:
+            for row, value in zip(
+                self.block.rows, self.block.columns[column].contents, strict=True
+            ):
+                if top <= row <= bottom:
+                    points[row - top] = value
+        return points
 
 
 class _Workbook(Workbook):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, book: Book) -> None:
         # In memory is quicker, but there a large site's XML takes a gigabyte.
-        is_small = all(not s.block and len(s.cells) < _MOST_CELLS_IN_MEMORY for s in book.sheets)
-        super().__init__(file, {"in_memory": is_small})
+        cells = sum(math.inf if sheet.block else len(sheet.cells) for sheet in book.sheets)
+        super().__init__(file, {"in_memory": cells < _MOST_CELLS_IN_MEMORY})
         self.book = book
         self.known_formats: dict[object, Any] = {}
 
