@@ -190,6 +190,19 @@ def test_the_sounding_template_takes_a_longer_sounding_with_a_gap_and_a_void(tmp
     assert "1.29 m of saturated ground has no reading" in book.get(page.name, "A4")
 
 
+def test_a_long_sounding_stores_its_results_and_verify_names_a_changed_formula(tmp_path):
+    log = {"Depth (m)": [n / 20 for n in range(1, 151)], "fs (kPa)": [30] * 150}
+    log["qc (MPa)"], path = [2 + n % 9 for n in range(150)], tmp_path / "cone.xlsx"
+    profile = only(log, output=path)
+    stored, book = (openpyxl.load_workbook(path, data_only=values) for values in (True, False))
+    page = Page(stored, stored.sheetnames[1])
+    page.assert_matches(stored, profile)
+    assert plainfit.verify(path).passed
+    book[page.name][page.cell("FS", 120)] = "=2"
+    book.save(path)
+    assert page.cell("FS", 120) in str(plainfit.verify(path).changes)
+
+
 @pytest.mark.parametrize("name", ["boreholes/41563-ags3.ags", "cpt/pygef_cpt.gef"])
 def test_real_files_equal_python_in_both_engines(tmp_path, name):
     site = plainfit.borehole(shared_path(f"data/{name}"), **QUAKE, output=tmp_path / "site.xlsx")

@@ -4,9 +4,10 @@ Every formula is printed from the method's own steps and rules.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import chain, repeat
 
 from plainfit.expression import Call, Node, Symbol, children, with_children
 from plainfit.geotechnics.logs.soils import GRAVEL, PAVING, SAND, SOILS, UNKNOWN
@@ -14,11 +15,16 @@ from plainfit.geotechnics.methods.entries import Entries
 from plainfit.geotechnics.methods.method import ABOVE, BELOW, GIVEN_REASON, PLACED, Method, Rule
 from plainfit.printing.excel import ExcelPrinter
 from plainfit.sheets.engine import styles
-from plainfit.sheets.engine.book import Area, Cell, Formula, Sheet, address
+from plainfit.sheets.engine.blocks import Block, BlockColumn
+from plainfit.sheets.engine.book import Area, Formula, Sheet, address
+from plainfit.sheets.engine.canonical import FilledDown
+from plainfit.sheets.engine.layout import heading_for
 from plainfit.sheets.engine.rows import step_title
 from plainfit.sheets.pages.boreholes.layouts import ASSESS, LAYOUTS, SMALL, STATUS, Column, Layout
 
 SCREENING, STATE = "screening", "state"
+_MOST_SINGLE_ROWS = 100  # more are held as a Block
+_pattern = lru_cache(maxsize=512)(FilledDown)
 _ABSENT = "–"
 _FOLLOWS_SITE = {"font_color": "#7F3F00", "bg_color": "#FCE8CC"}
 _NOT_KNOWN = {"font_color": "#FFFFFF", "bg_color": "#404040"}
@@ -39,29 +45,18 @@ _DECODED = {
 }
 
 
-@lru_cache(maxsize=1)
-def _filled(template: str, row: int) -> Formula:
-    return Formula(template.format(row, row + 1, row + 2))
-
-
-class _FilledCell(Cell):
-    """Its formula is spelled out when asked for, since a site of soundings has millions."""
-
-    __slots__ = ("row", "template")
-
-    def __init__(self, template: str, row: int, style: styles.Style) -> None:
-        self.template, self.row = template, row
-        self.value, self.style, self.span, self.entry = None, style, 1, False
-
-    @property
-    def formula(self) -> Formula:  # type: ignore[override]
-        return _filled(self.template, self.row)
-
-
 def first_true(cases: Iterable[tuple[str, object]], otherwise: object) -> str:
     """The result of the first test that holds. IFS would need Excel 2019."""
     openings = [f"IF({test},{result}," for test, result in cases]
     return f"{''.join(openings)}{otherwise}{')' * len(openings)}"
+
+
+def is_one_of(cell: str, numbers: Iterable[int]) -> str:
+    return f"OR({','.join(f'{cell}={number}' for number in numbers)})"
+
+
+def liquefies(fs: str) -> str:
+    return f"IF(ISNUMBER({fs}),{fs}<1,FALSE)"
 
 
 def _in_row(node: Node, first: bool) -> Node:
@@ -84,6 +79,57 @@ def _soil_class(cell: str) -> str:
         (f'ISNUMBER(FIND(" {kind} "," "&{typed}&" "))', f'"{kind}"') for kind in (SAND, GRAVEL)
     )
     return first_true([(f'{typed}="{PAVING}"', typed), *cases, *named], f'"{UNKNOWN}"')
+
+
+def row_printer(values: Mapping[str, str], cells: Mapping[str, str]) -> ExcelPrinter:
+    """`cells` are those of one row, by column, and `values` those that every row shares."""
+    soil = {"soil": cells["soil class"]} if "soil class" in cells else {}
+    return ExcelPrinter({**values, **cells, **soil})
+
+
+@lru_cache(maxsize=8)  # a site's sheets are nearly all alike
+def _row_formulas(
+    method: Method,
+    columns: tuple[str, ...],
+    values: tuple[tuple[str, str], ...],
+    statuses: str,
+    row: int,
+    *,
+    first: bool,
+) -> dict[str, str]:
+    cells = {
+        prefix + name: "0" if first and prefix == ABOVE else address(row + offset, at)
+        for prefix, offset in (("", 0), (ABOVE, -1), (BELOW, 1))
+        for at, name in enumerate(columns)
+    }
+    printer, reason = row_printer(dict(values), cells), f"TRIM({cells['reason']})"
+    screened, state = cells[SCREENING], cells[STATE]
+
+    def tests(rules: Sequence[Rule], start: int) -> Iterable[tuple[str, int]]:
+        for number, rule in enumerate(rules, start):
+            test = printer.condition(_in_row(rule.when, first))
+            yield f"IFERROR({test},TRUE)" if rule.refuses else test, number
+
+    gates = (
+        "{}",
+        f'IF({cells[PLACED]}=1,IFERROR({{}},""),"")',
+        f'IF({screened}=0,{{}},"")',
+        f'IF({state}>={method.numbers(lambda rule: rule.counts)[0]},{{}},"")',
+    )
+    formulas = {
+        step.name: gate.format(printer(_in_row(step.expression, first)))
+        for steps, gate in zip(method.stages, gates, strict=True)
+        for step in steps
+    }
+    remarks = tests(method.remarks, len(method.screening) + 1)
+    given = is_one_of(state, method.numbers(lambda rule: rule.status == GIVEN_REASON))
+    formulas |= {
+        "override": f'IF(OR({reason}="",{reason}="0"),0,IF({reason}="{ASSESS}",1,-1))',
+        SCREENING: first_true(tests(method.screening, 1), 0),
+        STATE: first_true([(f"{screened}>0", screened), *remarks], len(method.rules)),
+        STATUS: f'IF({state}=1,"",INDEX({statuses},{state})&IF({given}," "&{reason},""))',
+    }
+    return formulas | ({"soil class": _soil_class(cells["soil"])} if "soil" in cells else {})
 
 
 @dataclass(frozen=True)
@@ -128,74 +174,35 @@ class LayerTable:
     def cell(self, name: str, row: int) -> str:
         return address(row, self.columns[name])
 
-    def numbered(self, rules: Iterable[Rule]) -> list[int]:
-        return [number for number, rule in enumerate(self.method.rules, 1) if rule in rules]
-
-    @cached_property
-    def first_counted(self) -> int:
-        return self.numbered([rule for rule in self.method.rules if rule.counts])[0]
-
-    @cached_property
-    def lacking(self) -> list[int]:
-        return self.numbered([rule for rule in self.method.rules if rule.lacking])
-
-    def printer(self, cells: Mapping[str, str]) -> ExcelPrinter:
-        """`cells` are those of one row, by column."""
-        soil = {"soil": cells["soil class"]} if "soil class" in cells else {}
-        return ExcelPrinter({**self.values, **cells, **soil})
+    def fill(
+        self, column: int, formula_at: Callable[[int], str], style: styles.Style, more: int = 0
+    ) -> None:
+        """A formula in each row and in `more` below. From the third row it is filled down."""
+        sheet, end = self.sheet, self.first_row + self.count
+        filled = range(self.first_row + 2, end)
+        for row in (*range(self.first_row, min(filled.start, end)), *range(end, end + more)):
+            sheet.write(row, column, Formula(formula_at(row)), style)
+        formula = formula_at(filled.start)
+        if len(filled) > _MOST_SINGLE_ROWS:
+            sheet.block = sheet.block or Block(filled.start, {})
+            sheet.block.columns[column] = BlockColumn([None] * len(filled), style, formula)
+            return
+        for row, text in zip(filled, _pattern(formula, filled.start).down(filled), strict=True):
+            sheet.write(row, column, Formula(text), style)
 
     def write(self) -> None:
         self._write_headings(self.first_row - 1)
-        for index in range(self.count):
-            self._write_log(index)
-        first, later = self._templates(first=True), self._templates(first=False)
-        rows = list(range(self.first_row, self.first_row + self.count))
-        for name, template in later.items():
+        self._write_log()
+        fixed = (self.method, tuple(self.columns), tuple(self.values.items()), str(self.statuses))
+
+        def formula(name: str, row: int) -> str:
+            return _row_formulas(*fixed, row, first=row == self.first_row)[name]
+
+        for name in _row_formulas(*fixed, self.first_row, first=True):
             style = self.shown[name].style if name in self.shown else _WORKING
             style = styles.WORKING if name in _DECODED else style
-            for row in rows:
-                own = first[name] if row == self.first_row else template
-                self.sheet.cells[row, self.columns[name]] = _FilledCell(own, row, style)
+            self.fill(self.columns[name], partial(formula, name), style)
         self._colour()
-
-    def _templates(self, first: bool) -> dict[str, str]:
-        """Each column's formula, in which {0}, {1} and {2} are the rows above, here and below."""
-        letters = {name: address(0, at).removesuffix("1") for name, at in self.columns.items()}
-        cells = {name: f"{letter}{{1}}" for name, letter in letters.items()}
-        cells |= {ABOVE + name: "0" if first else f"{own}{{0}}" for name, own in letters.items()}
-        cells |= {BELOW + name: f"{letter}{{2}}" for name, letter in letters.items()}
-        printer, method, reason = self.printer(cells), self.method, f"TRIM({cells['reason']})"
-
-        def tests(rules: Sequence[Rule], start: int) -> Iterable[tuple[str, int]]:
-            for number, rule in enumerate(rules, start):
-                test = printer.condition(_in_row(rule.when, first))
-                yield f"IFERROR({test},TRUE)" if rule.refuses else test, number
-
-        gates = (
-            "{}",
-            'IF({gate}=1,IFERROR({},""),"")',
-            'IF({gate}=0,{},"")',
-            f'IF({{gate}}>={self.first_counted},{{}},"")',
-        )
-        formulas = {
-            step.name: gate.format(printer(_in_row(step.expression, first)), gate=cells[name])
-            for steps, gate, name in zip(
-                method.stages, gates, (PLACED, PLACED, SCREENING, STATE), strict=True
-            )
-            for step in steps
-        }
-        screened, state = cells[SCREENING], cells[STATE]
-        remarks = tests(method.remarks, len(method.screening) + 1)
-        given = self.numbered([rule for rule in method.rules if rule.status == GIVEN_REASON])
-        has_reason = ",".join(f"{state}={number}" for number in given)
-        words = f'INDEX({self.statuses},{state})&IF(OR({has_reason})," "&{reason},"")'
-        formulas |= {
-            "override": f'IF(OR({reason}="",{reason}="0"),0,IF({reason}="{ASSESS}",1,-1))',
-            SCREENING: first_true(tests(method.screening, 1), 0),
-            STATE: first_true([(f"{screened}>0", screened), *remarks], len(method.rules)),
-            STATUS: f'IF({state}=1,"",{words})',
-        }
-        return formulas | ({"soil class": _soil_class(cells["soil"])} if "soil" in cells else {})
 
     def _write_headings(self, row: int) -> None:
         sheet = self.sheet
@@ -204,36 +211,31 @@ class LayerTable:
         for name, column in self.columns.items():
             if name in self.shown:
                 heading, sheet.widths[column], style = self.shown[name]
-                look = styles.HEADING | {k: style[k] for k in ("align", "indent") if k in style}
-                sheet.write(row, column, heading, look | {"font_size": 9})
+                sheet.write(row, column, heading, heading_for(style) | {"font_size": 9})
             elif name:
                 sheet.write(row, column, (titles | _DECODED)[name], _WORKING_HEADING)
                 sheet.widths[column] = 12
 
-    def _write_log(self, index: int) -> None:
-        entries, is_spare = self.entries, index >= len(self.entries.rows)
-        for name, column in self.shown.items():
-            if name in self.layout.results or name == STATUS:
-                continue
-            value: float | str | None = None
-            if name in entries.numbers and not is_spare:
-                number = float(entries.numbers[name][index])
-                value = number if math.isfinite(number) else _ABSENT
-            elif not is_spare:
-                value = entries.word(name, index)
-            self.sheet.entry(self.first_row + index, self.columns[name], value, column.style)
+    def _write_log(self) -> None:
+        entries, rows = self.entries, range(self.first_row, self.first_row + self.count)
+        contents: dict[str, Sequence[float | str]] = {**entries.words}
+        for name, numbers in entries.numbers.items():
+            contents[name] = [n if math.isfinite(n) else _ABSENT for n in numbers.tolist()]
+        typed = [name for name in self.shown if name not in (*self.layout.results, STATUS)]
+        for name in typed:
+            for row, value in zip(rows, chain(contents.get(name, ()), repeat(None)), strict=False):
+                self.sheet.entry(row, self.columns[name], value, self.shown[name].style)
         if "description" in self.shown:  # two lines at least, for a status that grows
-            lines = max(
-                2, math.ceil(len("" if is_spare else entries.word("description", index)) / 33)
-            )
-            self.sheet.heights[self.first_row + index] = 10.5 * lines + 3
+            descriptions = chain(entries.words["description"], repeat(""))
+            for row, words in zip(rows, descriptions, strict=False):
+                self.sheet.heights[row] = 10.5 * max(2, math.ceil(len(words) / 33)) + 3
 
     def _colour(self) -> None:
         sheet, state = self.sheet, "$" + self.cell(STATE, self.first_row)
-        fs, lacking = self.cell("FS", self.first_row), (f"{state}={n}" for n in self.lacking)
+        fs = self.cell("FS", self.first_row)
         rules = {
-            "FS": (f"IF(ISNUMBER({fs}),{fs}<1,FALSE)", styles.BAD),
-            STATUS: (f"OR({','.join(lacking)})", _NOT_KNOWN),
+            "FS": (liquefies(fs), styles.BAD),
+            STATUS: (is_one_of(state, self.method.lacking), _NOT_KNOWN),
         }
         for name in (name for name in self.layout.log if name.endswith("_log")):
             own = self.cell(name, self.first_row)

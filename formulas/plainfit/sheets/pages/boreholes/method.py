@@ -45,7 +45,11 @@ def write_method(
 ) -> dict[Method, Area]:
     """Returns where each method's statuses are, for the rows to look up."""
     sheet.set_widths([23, 30, 12, 16, 24])
-    own = [(f"{m.name}: {k.lower()}", v) for m in methods for k, v in _conventions(m)]
+    own = [
+        (f"{method.name}: {topic.lower()}", words)
+        for method in methods
+        for topic, words in LAYOUTS[method.name].conventions.items()
+    ]
     row = _section(sheet, sheet.title("Method") - 1, "Conventions", [*own, *_CONVENTIONS.items()])
     sources = {(m.provenance.citation, m.provenance.evidence): None for m in chain}
     cited = [(f"Evidence: {level}", words) for words, level in sources]
@@ -69,10 +73,6 @@ def write_method(
         )
         row = _lines(sheet, row, rules)
     return statuses
-
-
-def _conventions(method: Method) -> Iterable[tuple[str, str]]:
-    return LAYOUTS[method.name].conventions.items()
 
 
 def _lines(sheet: Sheet, row: int, lines: Iterable[tuple[str, str, str]]) -> int:

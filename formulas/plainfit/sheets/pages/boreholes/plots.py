@@ -1,13 +1,20 @@
 """A profile's soil column and depth plots, and the cells beyond its working that they draw."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from plainfit.expression import parse
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Formula, address
 from plainfit.sheets.engine.charts import Axis, Chart, Series
-from plainfit.sheets.pages.boreholes.layers import STATE, LayerTable, first_true
+from plainfit.sheets.pages.boreholes.layers import (
+    STATE,
+    LayerTable,
+    first_true,
+    is_one_of,
+    row_printer,
+)
 from plainfit.sheets.pages.boreholes.layouts import SMALL, Plot
 
 NOT_KNOWN = "hatched: not known"
@@ -29,19 +36,27 @@ class _Plots:
     def __init__(self, table: LayerTable, height: int) -> None:
         self.table, self.height = table, height
         self.column = len(table.columns) + 1
-        self.rows = range(table.first_row, table.first_row + table.count)
         self.whole_depth = self.add("surface and base", ["0", f"MAX({table.area('bottom').local})"])
         self.base = self.whole_depth.local.split(":")[1]
         self.edge = self.add("the axis", ["0", "0"])
-        self.depth = self.add("depth", (self.number("depth", r, self.base) for r in self.rows))
+        self.depth = self.fill("depth", partial(self.number, "depth", otherwise=self.base))
 
-    def add(self, heading: str, formulas: Iterable[str]) -> Area:
+    def next_column(self, heading: str, count: int) -> Area:
         sheet, first, column = self.table.sheet, self.table.first_row, self.column
         self.column += 1
         sheet.write(first - 1, column, f"Plot: {heading}", styles.WORKING_HEADING | SMALL)
-        for row, text in enumerate(formulas, first):
-            sheet.write(row, column, Formula(text), _NUMBER)
-        return sheet.area(first, column, row, column)
+        return sheet.column(column, first, count)
+
+    def add(self, heading: str, formulas: Sequence[str]) -> Area:
+        area = self.next_column(heading, len(formulas))
+        for row, text in enumerate(formulas, area.first_row):
+            area.sheet.write(row, area.first_column, Formula(text), _NUMBER)
+        return area
+
+    def fill(self, heading: str, formula_at: Callable[[int], str], more: int = 0) -> Area:
+        area = self.next_column(heading, self.table.count + more)
+        self.table.fill(area.first_column, formula_at, _NUMBER, more)
+        return area
 
     def number(self, name: str, row: int, otherwise: object, most: float | None = None) -> str:
         cell = self.table.cell(name, row)
@@ -56,7 +71,7 @@ class _Plots:
             ("Water when tested", "test_water_table", styles.GREY),
         ):
             level = self.table.values[symbol]
-            ends = (f"IF(N({level})<={self.base},{end},{_OFF_SCALE})" for end in (0, widest))
+            ends = [f"IF(N({level})<={self.base},{end},{_OFF_SCALE})" for end in (0, widest)]
             depth = self.add(name, [f"MIN(N({level}),{self.base})"] * 2)
             named = name if title == _SETTLEMENT else ""
             lines.append(Series(named, self.add("its ends", ends), depth, "dashed", colour))
@@ -70,10 +85,14 @@ class _Plots:
         )
 
     def plot(self, plot: Plot, width: int) -> Chart:
+        def point(name: str, row: int) -> str:
+            return self.number(name, row, _OFF_SCALE, plot.high) + f"/{plot.per:g}" * (
+                plot.per != 1
+            )
+
         series: list[Series] = []
         for (label, name), colour in zip(plot.series.items(), (_BLUE, _ORANGE), strict=False):
-            cells = (self.number(name, row, _OFF_SCALE, plot.high) for row in self.rows)
-            x = self.add(label, (f"{c}/{plot.per:g}" if plot.per != 1 else c for c in cells))
+            x = self.fill(label, partial(point, name))
             own = Series(label, x, self.depth, "rings" if series else "points", colour)
             series.append(replace(own, look="line", width=1) if plot.joined else own)
         if plot.limit:
@@ -84,13 +103,17 @@ class _Plots:
     def settlement(self, width: int) -> Chart:
         """The settlement at each depth: that of all the layers beneath it."""
         table, total = self.table, f"SUM({self.table.area('settlement').local})"
-        less = (
-            f"MAX(0,{address(row + 1, self.column)}-N({table.cell('settlement', row)}))"
-            for row in self.rows
-        )
-        x = self.add("settlement at depth", [total, total, *less])
-        tops = (self.number("wet_top", r, self.number("top", r, self.base)) for r in self.rows)
-        y = self.add("that depth", ["0", *tops, self.base])
+        first, column = table.first_row, self.column
+
+        def beneath(row: int) -> str:
+            share = table.cell("settlement", row - 2)
+            return total if row < first + 2 else f"MAX(0,{address(row - 1, column)}-N({share}))"
+
+        def depth(row: int) -> str:
+            top = self.number("wet_top", row - 1, self.number("top", row - 1, self.base))
+            return {first: "0", first + table.count + 1: self.base}.get(row, top)
+
+        x, y = self.fill("settlement at depth", beneath, 2), self.fill("that depth", depth, 2)
         line = Series("", x, y, "line", _BLUE)
         return self.chart(_SETTLEMENT, Axis("Settlement (mm)", low=0), [line], width)
 
@@ -98,7 +121,7 @@ class _Plots:
         """Each soil is a broad line that crosses the plot at every slice of depth that it fills."""
         table, first = self.table, self.table.first_row
         slices = range(first + 1, first + _SLICES + 1)
-        y = self.add("slice", (f"{self.base}*{n}/{_SLICES}" for n in range(_SLICES + 1)))
+        y = self.add("slice", [f"{self.base}*{n}/{_SLICES}" for n in range(_SLICES + 1)])
         middles = [f"({address(r, y.first_column)}-{self.base}/{2 * _SLICES})" for r in slices]
         tops = table.area("top").local
         found = self.add("its row", ["0", *(f'COUNTIF({tops},"<="&{z})' for z in middles)])
@@ -130,12 +153,12 @@ class _Plots:
         soils = []
         for name, text in table.layout.soils.items():
             node = parse(text, categories=table.method.categories)
-            soils.append((table.printer(cells).condition(node), f'"{name}"'))
-        lacking = ",".join(f"{cells[STATE]}={number}" for number in table.lacking)
+            soils.append((row_printer(table.values, cells).condition(node), f'"{name}"'))
+        lacking = is_one_of(cells[STATE], table.method.lacking)
         in_gap = f"IF({index}=0,TRUE,{depth}>N({cells['bottom']})+0.001)"
         return (
             f'IF({in_gap},"",{first_true(soils, _BLANK)})',
-            f"IF({in_gap},{depth}>N({table.values['water_table']}),OR({lacking}))",
+            f"IF({in_gap},{depth}>N({table.values['water_table']}),{lacking})",
         )
 
 

@@ -10,7 +10,7 @@ from plainfit.model import CAUTION, Input
 from plainfit.sheets.engine import styles
 from plainfit.sheets.engine.book import Area, Formula, Sheet, address, fixed
 from plainfit.sheets.engine.paging import print_first_rows
-from plainfit.sheets.pages.boreholes.layers import STATE, LayerTable, first_true
+from plainfit.sheets.pages.boreholes.layers import STATE, LayerTable, first_true, liquefies
 from plainfit.sheets.pages.boreholes.layouts import ASSESS, STATUS
 from plainfit.sheets.pages.boreholes.plots import COLOURS, NOT_KNOWN, depth_plots
 
@@ -59,7 +59,7 @@ def mark_results(areas: Mapping[str, Area], incomplete: str) -> None:
             both = {f"AND({incomplete}>0,{test})": look | bound for test, look in looks.items()}
             looks = both | {f"{incomplete}>0": bound} | looks
         else:
-            looks = {f"IF(ISNUMBER({cell}),{cell}<1,FALSE)": styles.BAD}
+            looks = {liquefies(cell): styles.BAD}
         for test, look in looks.items():
             rule = {"type": "formula", "criteria": f"={test}", "format": look, "stop_if_true": True}
             area.sheet.conditional_formats.append((area, rule))
@@ -94,9 +94,8 @@ def write_profile(
     sheet.title(f"{profile.method.noun} {profile.name}")
     if renamable:
         sheet.write(0, 0, Formula(f'"{profile.method.noun} "&{cells["name"]}'), styles.TITLE)
-    _write_figures(
-        sheet, places, _own_values(profile, site, cells) | _figures(table, profile, cells)
-    )
+    contents = _own_values(profile, site, cells) | _figures(table, profile, cells)
+    _write_figures(sheet, places, contents)
     totals = {name: sheet.column(places[name][0], _VALUES, 1) for name in (*TOTALS, "FS")}
     mark_results(totals, cells[INCOMPLETE])
     _write_verdict(table, cells)
@@ -124,7 +123,7 @@ def _own_values(profile: Profile, site: Cells, cells: Cells) -> dict[str, float 
 def _figures(table: LayerTable, profile: Profile, cells: Cells) -> dict[str, Formula]:
     shares = {name: table.area(name).local for name in (*TOTALS, "FS", "depth", STATUS, STATE)}
     nothing_known = f"AND({cells['assessed']}=0,{cells[UNKNOWN]}>0)"
-    refusals = table.numbered([rule for rule in table.method.rules if rule.refuses])
+    refusals = table.method.numbers(lambda rule: rule.refuses)
     unknown = [f"COUNTIF({shares[STATE]},{number})" for number in refusals]
     formulas = {
         **{name: f'IF({nothing_known},"{UNKNOWN}",SUM({shares[name]}))' for name in TOTALS},
@@ -157,7 +156,7 @@ def _lacking(table: LayerTable, unknown: str) -> dict[str, str]:
     if GAP in table.columns:
         gaps = f"SUM({table.area(GAP).local})"
         causes[f"{gaps}>0"] = f'ROUND({gaps},2)&" m of saturated ground has no reading."'
-    for number in table.numbered([r for r in table.method.rules if r.lacking and not r.refuses]):
+    for number in table.method.numbers(lambda rule: rule.lacking and not rule.refuses):
         count, words = f"COUNTIF({states},{number})", table.method.rules[number - 1].status
         first = f"ROUND(INDEX({tops},MATCH({number},{states},0)),2)"
         causes[f"{count}>0"] = f'{count}&" row(s) from "&{first}&" m: {words.lower().strip(".")}."'
@@ -175,23 +174,17 @@ def _write_verdict(table: LayerTable, cells: Cells) -> None:
         f"{cells[INCOMPLETE]}>0": f'"Incomplete, so the totals may be too low."&{causes}',
         f"COUNT({bottoms})=0": '"Nothing has been typed in."',
         f"{base}<={cells['water_table']}": f'"{CAUTION} {ends}, above the water table. {beneath}"',
-        f"IF(ISNUMBER({last_fs}),{last_fs}<1,FALSE)": (
-            f'"{CAUTION} {ends}, in soil that liquefies. {beneath}"'
-        ),
+        liquefies(last_fs): f'"{CAUTION} {ends}, in soil that liquefies. {beneath}"',
     }
     whole = f'"{ends}. All of it is assessed, or left out for the reason in its row."'
     verdict = Formula(first_true(cases.items(), whole))
     sheet.paragraph(_VERDICT, verdict, table.last_printed + 1, styles.LABEL | {"valign": "vcenter"})
-    inputs = table.method.inputs
-    usable = (in_range(cell, inputs[n]) for n, cell in table.values.items() if _ranged(inputs, n))
+    ranged = {n: item for n, item in table.method.inputs.items() if None not in item.range}
+    usable = (in_range(cell, ranged[name]) for name, cell in table.values.items() if name in ranged)
     flags = {"Incomplete": f"OR({','.join(lacking)})", "Values usable": f"AND({','.join(usable)})"}
     for column, (label, test) in enumerate(flags.items(), table.columns["override"]):
         sheet.write(_LABELS, column, label, styles.WORKING_HEADING)
         sheet.write(_VALUES, column, Formula(f"IF({test},1,0)"), styles.WORKING)
-
-
-def _ranged(inputs: Mapping[str, Input], symbol: str) -> bool:
-    return symbol in inputs and None not in inputs[symbol].range
 
 
 def _write_basis(table: LayerTable, site: Cells) -> None:
@@ -213,9 +206,7 @@ def _write_plots(table: LayerTable, pixels: Sequence[int]) -> None:
     for block, chart in zip(blocks, charts, strict=True):
         table.sheet.chart(_PLOTS, block[0], chart)
     # Fixed, because a program that fits rows to the font would squash the charts.
-    table.sheet.heights.update(
-        dict.fromkeys(range(_PLOTS, _KEY), 0.75 * each) | {_KEY: 15, _KEY + 1: 6}
-    )
+    table.sheet.heights |= dict.fromkeys(range(_PLOTS, _KEY), 0.75 * each) | {_KEY: 15, _KEY + 1: 6}
     names = [*table.layout.soils, NOT_KNOWN]
     for name, block in zip(names, _blocks(pixels, [*[1] * (len(names) - 1), 2, 8]), strict=False):
         look = styles.PLAIN | _CENTRED | ({} if name == NOT_KNOWN else {"bg_color": COLOURS[name]})
@@ -226,10 +217,8 @@ def _write_signatures(sheet: Sheet, pixels: Sequence[int]) -> None:
     labels = ("Originator", "Date", "Signature", "Checker", "Date", "Signature")
     for label, block in zip(labels, _blocks(pixels, [2, 1, 2] * 2), strict=True):
         sheet.write(_SIGNATURES, block[0], label, styles.HEADING, span=len(block))
-        look = styles.TEXT_ENTRY | {
-            "num_format": "yyyy-mm-dd" if label == "Date" else "@",
-            "left": 1,
-        }
+        shown = "yyyy-mm-dd" if label == "Date" else "@"
+        look = styles.TEXT_ENTRY | {"num_format": shown, "left": 1}
         sheet.write(_SIGNATURES + 1, block[0], None, look, span=len(block), entry=True)
     sheet.heights[_SIGNATURES + 1] = 32
 
