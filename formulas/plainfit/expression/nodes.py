@@ -238,8 +238,13 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
 
 
 def size(node: Node) -> int:
-    """The count of operands and operators as written: a + b + c has five."""
-    return sum(max(1, len(children(part)) - 1) for part in walk(node))
+    """The count of operands and operators as written: a + b - c has five."""
+    count = 0
+    for part in walk(node):
+        count += max(1, len(children(part)) - 1)
+        if isinstance(part, Call) and part.op == "add":  # a minus sign stands for the plus
+            count -= sum(isinstance(term, Call) and term.op == "neg" for term in part.args[1:])
+    return count
 
 
 def symbols_in(node: Node) -> list[str]:

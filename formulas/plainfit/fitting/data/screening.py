@@ -19,7 +19,7 @@ _BLOCKS = 5
 _FEWEST_IN_SEQUENCE = 25
 _DRIFTING, _LINGERING = 0.7, 0.3  # correlations with the row before: of values, and of errors
 _EXACT = 0.03  # an error below this share of the target's spread is the smoother's own
-_CLEARLY, _HARDLY, _WIDE_SPAN = 1.15, 1.25, 25
+_CLEARLY, _HARDLY, _GROSSLY, _WIDE_SPAN = 1.15, 1.25, 1.75, 25
 _CHANCE = 0.002
 _SUSPECTS_SHOWN = 20
 
@@ -51,7 +51,7 @@ def screened(dataset: Dataset, *, choose_scale: bool, keep_suspects: bool = Fals
 
 
 def _plain_is_better(dataset: Dataset) -> bool:
-    """Whether the plain scale is hardly worse for the small values, and safer for the large.
+    """Whether the plain scale will do for the small values, and safer for the large.
 
     A straight line bends on the log scale, and then overshoots at its far end. Only a target of
     a wide span is worth that risk, and then not if the plain scale is clearly more accurate.
@@ -62,8 +62,9 @@ def _plain_is_better(dataset: Dataset) -> bool:
     fits = np.maximum(plain, y.min() / 2), log
     errors, ratios = ([np.mean(t.loss(y, fit)) ** 0.5 for fit in fits] for t in (PLAIN, LOG))
     low, high = np.percentile(y, [5, 95])
-    is_safer = high < _WIDE_SPAN * low or errors[1] > _CLEARLY * errors[0]
-    return bool(is_safer and ratios[0] < _HARDLY * ratios[1])
+    if high < _WIDE_SPAN * low:
+        return bool(ratios[0] < _GROSSLY * ratios[1])
+    return bool(errors[1] > _CLEARLY * errors[0] and ratios[0] < _HARDLY * ratios[1])
 
 
 def describe_suspects(dataset: Dataset) -> list[str]:

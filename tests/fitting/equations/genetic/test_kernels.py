@@ -6,8 +6,8 @@ import pytest
 from plainfit import MultiGeneGP
 from plainfit.expression import evaluate
 from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equations.elementary import quick_exp, quick_log, quick_tanh
 from plainfit.fitting.equations.genetic import genes
-from plainfit.fitting.equations.genetic.elementary import quick_exp, quick_log, quick_tanh
 from plainfit.fitting.equations.genetic.evaluation import BLOCK, differentiate, run
 from plainfit.fitting.equations.genetic.intervals import width_over
 from plainfit.fitting.equations.genetic.population import Population

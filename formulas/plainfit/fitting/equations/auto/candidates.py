@@ -69,9 +69,9 @@ class Gathering:
 
     def _long(self, trends: Sequence[int], plain: Sequence[Candidate]) -> list[Candidate]:
         """Only those that do what no plain equation does."""
-        equations = long_equations(self.targets, trends, self.max_terms, self.max_length)
-        found = filter(None, (self._judged(*equation) for equation in equations))
         bar = min(one.cost for one in plain) / _LONG_LEAD
+        equations = long_equations(self.targets, trends, self.max_terms, self.max_length, bar)
+        found = filter(None, (self._judged(*equation) for equation in equations))
         return [replace(one, is_plain=False) for one in found if one.cost < bar]
 
     def _judged(self, steps: tuple[Step, ...], constants: int) -> Candidate | None:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from plainfit.expression import Floats, Integers
+from plainfit.expression import Floats
+from plainfit.fitting.compiling import compiled
+from plainfit.fitting.equations.elementary import quick_exp
 
 _BEND_CENTRES, _BEND_SLOPE = np.linspace(-2, 2, 9), 2.0  # in standard deviations
 _FAR = 100.0  # beyond this a decay is nothing, and denormal numbers are slow
@@ -28,47 +30,44 @@ class Covariance(NamedTuple):
     grouped: float  # of what the rows of one group share, and no other group does
 
     def between(self, a: Floats, b: Floats) -> Floats:
-        smooth, decay, distance = self._surfaces(a, b)
-        smooth += decay * (1 + distance) + self._trends(a) @ self._trends(b).T
-        return smooth
+        return np.asarray(self.surfaces(a, b) + self.trends(a) @ self.trends(b).T)
 
-    def variances(self, a: Floats) -> Floats:
-        return np.asarray(self.smooth + self.rough + (self._trends(a) ** 2).sum(axis=1))
+    def surfaces(self, a: Floats, b: Floats) -> Floats:
+        """The covariance of the two surfaces alone."""
+        squares = self._squares(a, b)
+        _to_surfaces(squares.ravel(), self.smooth, self.rough, self.roughness)
+        return squares
 
-    def _surfaces(self, a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
+    def _squares(self, a: Floats, b: Floats) -> Floats:
         a, b = a * self.inverse_lengths, b * self.inverse_lengths
-        squares = a @ (-2 * b.T)
-        squares += (a * a).sum(axis=1)[:, None]
-        squares += (b * b).sum(axis=1)
-        distance = np.minimum(self.roughness * np.sqrt(abs(squares)), _FAR)
-        smooth = self.smooth * np.exp(np.maximum(-0.5 * squares, -_FAR))
-        return smooth, self.rough * np.exp(-distance), distance
+        left = np.column_stack([a, (a * a).sum(axis=1), np.ones(len(a))])
+        return np.asarray(left @ np.column_stack([-2 * b, np.ones(len(b)), (b * b).sum(axis=1)]).T)
 
     def _bends(self, a: Floats) -> Floats:
         return np.asarray(np.tanh((a[:, :, None] - _BEND_CENTRES) * _BEND_SLOPE))
 
-    def _trends(self, a: Floats) -> Floats:
+    def trends(self, a: Floats) -> Floats:
         bends = self._bends(a) * (self.inverse_lengths * np.sqrt(self.additive))[:, None]
         lines = a * self.inverse_lengths * np.sqrt(self.linear)
         return np.column_stack([np.ones(len(a)), lines, bends.reshape(len(a), -1)])
 
-    def within(self, groups: Integers | None) -> Floats | float:
-        return 0.0 if groups is None else self.grouped * (groups[:, None] == groups)
-
     def cost(
-        self, a: Floats, y: Floats, weights: Floats, groups: Integers | None
+        self, a: Floats, y: Floats, weights: Floats, likeness: Floats | float
     ) -> tuple[float, Floats, Floats]:
-        """Minus the log likelihood, and its gradients by the logs of the fields and by `a`."""
-        smooth, decay, distance = self._surfaces(a, a)
-        rough, trends = decay * (1 + distance), self._trends(a)
-        shared = self.within(groups)
-        root, half_log_determinant = inverse_root(
-            smooth + rough + trends @ trends.T + shared, self.noise / weights
-        )
+        """Minus the log likelihood, and its gradients by the logs of the fields and by `a`.
+
+        `likeness` is the share of `grouped` that each pair of rows has in common.
+        """
+        distances, trends, shared = self._squares(a, a), self.trends(a), self.grouped * likeness
+        total = self.surfaces(a, a) + trends @ trends.T + shared
+        root, half_log_determinant = inverse_root(total, self.noise / weights)
         inverse = root.T @ root
         dual = inverse @ y
         gradient = inverse - np.outer(dual, dual)  # Rasmussen and Williams, Eq. 5.9
-        bend, squares = gradient * (smooth + self.roughness**2 * decay), self.inverse_lengths**2
+        bend, squares = gradient.copy(), self.inverse_lengths**2
+        by_shapes = _surface_gradients(
+            distances.ravel(), bend.ravel(), self.smooth, self.rough, self.roughness
+        )
         by_surfaces = (bend @ a - bend.sum(axis=1)[:, None] * a) * squares
         by_lines = self.linear * squares * (gradient @ a)
         bends = self._bends(a)
@@ -76,13 +75,11 @@ class Covariance(NamedTuple):
         by_bends *= self.additive * squares[:, None]
         each_curve = (by_bends * bends).sum(axis=(0, 2))
         by_sizes = [
-            -np.vdot(gradient, decay * distance**2),
-            np.vdot(gradient, smooth),
-            np.vdot(gradient, rough),
+            *by_shapes,
             np.vdot(by_lines, a),
             each_curve.sum(),
             self.noise * (gradient.diagonal() / weights).sum(),
-            0.0 if groups is None else np.vdot(gradient, shared),
+            np.vdot(gradient, shared) if np.ndim(shared) else 0.0,
         ]
         by_inverse_lengths = ((by_surfaces + by_lines) * a).sum(axis=0) + each_curve
         by_inputs = by_surfaces + by_lines + _BEND_SLOPE * (by_bends * (1 - bends**2)).sum(axis=2)
@@ -97,3 +94,33 @@ def inverse_root(covariance: Floats, noise: Floats) -> tuple[Floats, float]:
     factor = lapack.dpotrf(covariance.T, lower=1, overwrite_a=1)[0]
     half_log_determinant = float(np.log(factor.diagonal()).sum())
     return lapack.dtrtri(factor, lower=1, overwrite_c=1)[0], half_log_determinant
+
+
+@compiled
+def _decays(square: float, roughness: float) -> tuple[float, float, float]:
+    """At a squared distance: the smooth surface's decay, the rough one's, and its own distance."""
+    distance = min(roughness * np.sqrt(abs(square)), _FAR)
+    return quick_exp(max(-0.5 * square, -_FAR)), quick_exp(-distance), distance
+
+
+@compiled
+def _to_surfaces(squares: Floats, smooth: float, rough: float, roughness: float) -> None:
+    for pair in range(len(squares)):
+        bell, decay, distance = _decays(squares[pair], roughness)
+        squares[pair] = smooth * bell + rough * decay * (1 + distance)
+
+
+@compiled
+def _surface_gradients(
+    squares: Floats, gradient: Floats, smooth: float, rough: float, roughness: float
+) -> tuple[float, float, float]:
+    """By the logs of the last three. `gradient` becomes that by minus half of each square."""
+    by_roughness = by_smooth = by_rough = 0.0
+    for pair in range(len(squares)):
+        bell, decay, distance = _decays(squares[pair], roughness)
+        bell, decay = smooth * bell * gradient[pair], rough * decay * gradient[pair]
+        by_roughness -= decay * distance**2
+        by_smooth += bell
+        by_rough += decay * (1 + distance)
+        gradient[pair] = bell + roughness**2 * decay
+    return by_roughness, by_smooth, by_rough

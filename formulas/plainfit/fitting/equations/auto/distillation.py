@@ -19,9 +19,12 @@ _SHORTER = 0.8  # each row has at most this share of the constants of the next
 
 
 def long_equations(
-    targets: Targets, trends: Sequence[int], max_terms: int, max_length: int
+    targets: Targets, trends: Sequence[int], max_terms: int, max_length: int, bar: float
 ) -> Iterator[tuple[tuple[Step, ...], int]]:
-    """The best, then ever shorter ones, each with the count of its constants."""
+    """The best, then ever shorter ones, each with the count of its constants.
+
+    Those whose error on new rows must be above `bar` are passed over.
+    """
     frame = _frame(targets, trends)
     seen = standardised(frame.features, targets.surrogate.rows.X)
     rules, unit = Rules(frame.features, seen), frame.scale**2
@@ -33,12 +36,13 @@ def long_equations(
         shrinkage=2e-4 if targets.is_copy else 2e-5,
         damping=0.02,
         steps=6,
-        swaps=6,
+        swaps=3,
     )
     found = Search(_objective(targets.points, frame), rules, goal).run()
     most = np.inf
     for place, (_, error, terms) in enumerate(found):
-        if (constants := constants_in(terms)) <= most:
+        hopeless = targets.is_copy and targets.noise + error * unit > bar**2
+        if not hopeless and (constants := constants_in(terms)) <= most:
             # The next after the best is only a little shorter, in case the best prints too long.
             most = constants * (_SHORTER if place else 0.95)
             if len(targets.rows.y) > SEARCH_ROWS and not place:
@@ -58,7 +62,7 @@ def _frame(targets: Targets, trends: Sequence[int]) -> Frame:
     straight = 0.9 if exponential else 0.5
     features = [
         feature_of(X, column, curved_form(X[:, column]) if power < straight else "plain", trend)
-        for column, (power, trend) in enumerate(zip(surrogate.powers, trends, strict=True))
+        for column, (power, trend) in enumerate(zip(surrogate.leader.powers, trends, strict=True))
     ]
     return Frame(
         features=dict(enumerate(features, 1)),
@@ -70,8 +74,8 @@ def _frame(targets: Targets, trends: Sequence[int]) -> Frame:
 
 def _objective(points: Rows, frame: Frame) -> Objective:
     return Objective(
-        standardised(frame.features, points.X),
-        (points.y - frame.centre) / frame.scale,
-        np.sqrt(points.weights / points.weights.sum()),
+        standardised(frame.features, points.X).astype(np.float32),
+        ((points.y - frame.centre) / frame.scale).astype(np.float32),
+        np.sqrt(points.weights / points.weights.sum()).astype(np.float32),
         frame.exponential,
     )

@@ -10,8 +10,8 @@ from sklearn.tree import ExtraTreeRegressor
 from plainfit.expression import Floats
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.held_out import left_out
-from plainfit.fitting.equations.plain.factors import Terms
-from plainfit.fitting.equations.plain.objective import objective_of
+from plainfit.fitting.equations.plain.factors import Base, Terms
+from plainfit.fitting.equations.plain.objective import Objective, objective_of
 from plainfit.fitting.equations.plain.search import Goal, Search
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
@@ -22,6 +22,7 @@ _NEXT_TO_NOTHING = 0.03  # of the variance
 _ROWS_A_CONSTANT = 6  # with fewer, an input must earn its place
 # What choosing flatters an error by, for each constant, in log mean square times rows
 _PRUNING_OPTIMISM, _LAW_OPTIMISM = 1.0, 4.0
+_WITHIN_A_SITE = 0.05  # the correlation of errors
 _FORESTS, _FOLDS = 5, 8
 
 
@@ -40,15 +41,17 @@ def members_for(
     `error` is the process's mean square on rows left out. `proportional` errors grow with y.
     """
     count, columns = rows.X.shape
-    search = Search(
-        inputs := Inputs(rows.X), rows, Goal(trends=[0] * columns, max_terms=columns + 1)
-    )
-    members = [_forest(rows, rng)]
+    inputs, goal = Inputs(rows.X), Goal(trends=[0] * columns, max_terms=columns + 1)
+    search = Search(inputs, _discounted(rows), goal)
+    members, is_long = [_forest(rows, rng)], count >= _ROWS_A_CONSTANT * (columns + 1)
     for terms in inputs.classic_forms():
-        if count >= _ROWS_A_CONSTANT * (columns + 1):
+        if is_long:
             fit, optimism = next(search.pruned(terms), None), 0.0
         else:
             fit, optimism = search.best_pruned(terms), _PRUNING_OPTIMISM
+        # A new site may lie far out, where it matters that each input has its own shape.
+        if fit and is_long and rows.groups is not None and _has_logarithm(fit):
+            fit, optimism = _reshaped(fit, inputs, search.objective), _PRUNING_OPTIMISM
         members += [_equation(fit, rows, optimism)] if fit else []
     # With many noisy rows, a copy of the surrogate finds a simple law too. With groups, a law's
     # own error says little about a new group unless it is next to nothing.
@@ -60,6 +63,27 @@ def members_for(
         left = np.average(member.errors**2, weights=rows.weights)
         members.append(member._replace(is_law=bool(left < _NEXT_TO_NOTHING * rows.y.var())))
     return members
+
+
+def _discounted(rows: Rows) -> Rows:
+    """By Kish's design effect, so that one large site does not settle the constants alone."""
+    if rows.groups is None:
+        return rows
+    effects = 1 + _WITHIN_A_SITE * (np.bincount(rows.groups)[rows.groups] - 1)
+    return rows._replace(weights=rows.weights / effects).take(slice(None))
+
+
+def _has_logarithm(fit: Solved) -> bool:
+    return any(factor.base == Base.LOG for term in fit.terms for factor in term)
+
+
+def _reshaped(fit: Solved, inputs: Inputs, objective: Objective) -> Solved:
+    """A sum of each input, its root or its logarithm, chosen for one input after another."""
+    for place in [*range(1, len(fit.terms))] * 2:
+        before, ((old,), *after) = fit.terms[:place], fit.terms[place:]
+        fits = (solve((*before, (new,), *after), objective) for new in inputs.bends(old.column))
+        fit = min([fit, *filter(None, fits)], key=lambda fit: fit.loss)
+    return fit
 
 
 def _law(rows: Rows, proportional: bool) -> Solved | None:

@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from plainfit.expression import Floats
+from plainfit.expression import Floats, Mask
 from plainfit.fitting.equations.auto.features import ONE, two_levels
 from plainfit.fitting.equations.auto.refining import Linearised, Objective
 from plainfit.fitting.equations.auto.terms import (
@@ -29,9 +29,11 @@ from plainfit.fitting.equations.mars.knots import make_grid
 _SEED = 1e-6  # a new slope starts next to nothing, on the side where it helps
 _QUANTILES = (0.08, 0.25, 0.5, 0.75, 0.92)
 _STARTING_SLOPES = {Shape.HINGE: (1.0, -1.0), Shape.STEP: (2.0, -2.0), Shape.BELL: (0.9, 2.5)}
-_SHORTLIST = 50  # of each kind of move
+_SHORTLIST = 25  # of each kind of move
+_HINGES = 3  # MARS's terms, with its constant
+_ALIKE = 3  # shapes of one input that may join one parent
 _MOST_FACTORS = 3  # of a new term, which may later gain one more
-_TINY = 1e-300
+_TINY = 1e-30
 
 
 class Move(NamedTuple):
@@ -53,13 +55,13 @@ def _through(shape: Shape, feature: int, slope: float, zero: float) -> Factor:
 def _never_negative_lines(feature: int, values: Floats) -> list[Factor]:
     """What stands for a line in a product that must keep a trend."""
     return [
-        _through(Shape.HINGE, feature, 1.0, values.min()),
-        _through(Shape.HINGE, feature, -1.0, values.max()),
+        _through(Shape.HINGE, feature, 1.0, float(values.min())),
+        _through(Shape.HINGE, feature, -1.0, float(values.max())),
     ]
 
 
 def _starting_factors(feature: int, values: Floats, monotone: bool) -> Iterator[Factor]:
-    low, high = values.min(), values.max()
+    low, high = float(values.min()), float(values.max())
     yield line(feature)
     if monotone:
         yield from _never_negative_lines(feature, values)
@@ -79,6 +81,7 @@ class Proposer:
 
     def __init__(self, sample: Objective, rules: Rules) -> None:
         self.features, self.rules = sample.features, rules
+        self.doubles = sample.features[1:].astype(np.float64)  # as MARS takes them
         self.factors = [
             factor
             for feature in range(1, len(self.features))
@@ -89,12 +92,27 @@ class Proposer:
         self.shapes[abs(self.shapes) < 1e-6] = 0
         self.squares = self.shapes**2
         self.lengths = np.array([rules.factor_length(factor) for factor in self.factors])
-        self.grid = make_grid(self.features[1:], 3, 32)
+        self.signs = self._weight_signs([(factor,) for factor in self.factors])
+        self.grows = [factor.shape == Shape.GROWTH for factor in self.factors]
+        self.trends = [
+            (factor, self._values(factor))
+            for feature in range(1, len(self.features))
+            for factor in (
+                line(feature),
+                *(Factor(Shape.GROWTH, {feature: s}) for s in (0.4, -0.4)),
+            )
+        ]
+        self.ramps = [
+            (factor, self._values(factor))
+            for feature in range(1, len(self.features) * rules.monotone)
+            for factor in _never_negative_lines(feature, self.features[feature])
+        ]
+        self.grid = make_grid(self.doubles, 3, 32)
 
     def moves(self, fit: Linearised, may_add_term: bool) -> list[Move]:
         kinds = [self._new_slopes(fit)]
         if may_add_term:
-            kinds += self._new_trends(fit), self._new_products(fit), self.hinges(fit, 5)
+            kinds += self._new_trends(fit), self._new_products(fit), self.hinges(fit, _HINGES)
         lines = [term[1].slopes.keys() for term in fit.terms if is_linear(term)]
 
         def wanted(move: Move) -> bool:
@@ -117,16 +135,16 @@ class Proposer:
         return Move(len(fit.terms), term, column, self.rules.term_length(term))
 
     def _new_trends(self, fit: Linearised) -> Iterator[Move]:
-        for feature in range(1, len(self.features)):
-            for factor in line(feature), *(Factor(Shape.GROWTH, {feature: s}) for s in (0.4, -0.4)):
-                yield self._new_term(fit, (factor,), fit.roots * self._values(factor))
+        for factor, values in self.trends:
+            yield self._new_term(fit, (factor,), fit.roots * values)
 
     def hinges(self, fit: Linearised, max_terms: int) -> Iterator[Move]:
         """MARS's terms for the residual. It tries more knots, and two new factors at once."""
+        roots = fit.roots.astype(np.float64)
         search = ForwardPass(
-            self.features[1:],
-            fit.residual / fit.roots / np.sqrt(fit.error),
-            fit.roots**2,
+            self.doubles,
+            fit.residual / roots / np.sqrt(fit.error),
+            roots**2,
             self.grid,
             max_terms=max_terms,
             max_degree=2,
@@ -153,31 +171,35 @@ class Proposer:
             if 1 < len(values) < _MOST_FACTORS:
                 yield term[1:], fit.roots * values.prod(axis=0)
         # A trend rules out the product of two lines, and neither need show an effect alone.
-        for feature in range(1, len(self.features)) if self.rules.monotone else ():
-            for factor in _never_negative_lines(feature, self.features[feature]):
-                yield (factor,), fit.roots * self._values(factor)
+        for factor, values in self.ramps:
+            yield (factor,), fit.roots * values
 
     def _new_products(self, fit: Linearised) -> Iterator[Move]:
         parents, columns = zip(*self._parents(fit), strict=True)
         units = np.array(columns)
         units /= np.linalg.norm(units, axis=1, keepdims=True) + _TINY
         units[abs(units) < 1e-8] = 0
-        squares = (units**2).astype(np.float32)
-        agreement = (units * (fit.residual / np.sqrt(fit.error))).astype(np.float32) @ self.shapes.T
+        squares = units**2
+        agreement = (units * (fit.residual / math.sqrt(fit.error))) @ self.shapes.T
         spread = squares @ self.squares.T - 0.98 * (squares @ self.shapes.T) ** 2 + 1e-4
         lengths = np.array([sum(map(self.rules.factor_length, parent)) for parent in parents])
         worth = agreement**2 / spread / (lengths[:, None] + self.lengths + 2 * OVERHEAD)
+        # Most products would break a trend, and are quicker ruled out here than one by one.
+        added, taken_away = self._weight_signs(parents)[:, :, None] & self.signs[:, None]
+        worth *= np.where(agreement > 0, added, taken_away)
+        worth[np.ix_(list(map(_has_growth, parents)), self.grows)] = 0
         taken = Counter[tuple[int, int]]()
-        for place in (-worth).argsort(axis=None)[:1000].tolist():
+        for place in (-worth).argsort(axis=None)[: min(np.count_nonzero(worth), 1000)].tolist():
             parent, choice = divmod(place, len(self.factors))
             factor = self.factors[choice]
-            pairing = parent, next(iter(factor.slopes))
-            repeated = factor.shape == Shape.GROWTH and _has_growth(parents[parent])
-            if taken[pairing] < 3 and not repeated:
+            if taken[pairing := (parent, next(iter(factor.slopes)))] < _ALIKE:
                 column = columns[parent] * self.shapes[choice]
-                move = self._new_term(fit, (*parents[parent], factor), column)
-                taken[pairing] += self.rules.allows(move.term)
-                yield move
+                taken[pairing] += 1
+                yield self._new_term(fit, (*parents[parent], factor), column)
+
+    def _weight_signs(self, products: Sequence[Term]) -> Mask:
+        """Whether the trends let each be added, and whether they let it be taken away."""
+        return np.array([self.rules.weight_signs(factors) for factors in products]).T
 
     def _openings(self, fit: Linearised) -> Iterator[tuple[int, int, Factor, Floats]]:
         """The factors that can take another input. A term may also gain one that starts at 1."""

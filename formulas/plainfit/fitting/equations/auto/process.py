@@ -4,8 +4,8 @@ scikit-learn's cannot learn the powers, and is too slow to tune in every fold of
 """
 
 import numpy as np
-from scipy.linalg import blas
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.rows import Rows
@@ -13,6 +13,7 @@ from plainfit.fitting.equations.auto.covariance import Covariance, inverse_root
 
 _BLOCK_ROWS, _TUNING_ROWS, _EVALUATIONS = 220, 660, 30
 _POINTS_AT_ONCE = 128
+_LOCAL = 0.6  # the share of a site's effect that only its like rows have in common
 # For the log of each scalar field of Covariance: the prior's mean and deviation, and the bounds.
 _SIZES = np.array(
     [
@@ -48,6 +49,14 @@ class Warp:
         rows = np.expm1(self.rows * powers) / powers
         return np.asarray((np.expm1(logs * powers) / powers - rows.mean(axis=0)) / rows.std(axis=0))
 
+    def likeness(self, groups: Integers | None, rows: Integers | slice) -> Floats | float:
+        """A site shifts its rows' targets partly as one, and partly as their inputs are alike."""
+        if groups is None:
+            return 0.0
+        points, own = self.rows[rows] / self.rows.std(axis=0), groups[rows]
+        nearness = np.exp(-cdist(points, points, "sqeuclidean") / points.shape[1])
+        return np.asarray((own[:, None] == own) * (1 - _LOCAL + _LOCAL * nearness))
+
 
 class Process:
     """`left_out` predicts each row from the other groups. `evidence` is the log likelihood of y."""
@@ -59,13 +68,14 @@ class Process:
         self.covariance, self.powers = _tuned(warp, rows._replace(y=y), power, rng)
         self.rows = warp.standardised(warp.rows, self.powers)
         self._root, half_log_determinant = inverse_root(
-            self.covariance.between(self.rows, self.rows) + self.covariance.within(groups),
+            self.covariance.between(self.rows, self.rows)
+            + self.covariance.grouped * warp.likeness(groups, slice(None)),
             self.covariance.noise / weights,
         )
         self._dual = self._root.T @ (self._root @ y)
+        self._trend_weights = self._dual @ self.covariance.trends(self.rows)
         errors = self._left_out_errors(groups)
         self.left_out = self._centre + self._spread * (y - errors)
-        self._error = float(np.mean(errors**2))
         self.evidence = -half_log_determinant - y @ self._dual / 2 - len(y) * np.log(self._spread)
 
     def _left_out_errors(self, groups: Integers | None) -> Floats:
@@ -82,16 +92,12 @@ class Process:
         return np.array_split(points, len(X) // _POINTS_AT_ONCE + 1)
 
     def predict(self, X: Floats) -> Floats:
-        means = [self.covariance.between(part, self.rows) @ self._dual for part in self._pieces(X)]
+        own = self.covariance
+        means = [
+            own.surfaces(part, self.rows) @ self._dual + own.trends(part) @ self._trend_weights
+            for part in self._pieces(X)
+        ]
         return self._centre + self._spread * np.concatenate(means)
-
-    def relative_variance(self, X: Floats) -> Floats:
-        """The variance of each prediction, over the mean square of the rows' left-out errors."""
-        variances = []
-        for part in self._pieces(X):
-            known = blas.dtrmm(1, self._root, self.covariance.between(part, self.rows).T, lower=1)
-            variances.append(self.covariance.variances(part) - (known**2).sum(axis=0))
-        return np.asarray(np.concatenate(variances).clip(min=0) / (self._error + 1e-12))
 
 
 def _tuned(
@@ -100,6 +106,7 @@ def _tuned(
     """The most probable covariance and powers. The priors keep a small table from overfitting."""
     inputs, (_, y, weights, groups) = len(warp.origin), table
     blocks = _blocks(warp.standardised(warp.rows, np.ones(inputs)), rng)
+    likenesses = [warp.likeness(groups, rows) for rows in blocks]
     inverse_lengths = [(-1.1 - np.log(inputs) / 2, 1.5, -7, 3)] * inputs
     powers = [(1 if origin else power, 0.45, -1, 2.5) for origin in warp.origin]
     prior = np.vstack([inverse_lengths, _SIZES, powers])
@@ -116,8 +123,7 @@ def _tuned(
         by_power = (warp.standardised(warp.rows, powers + 1e-3) - points) / 1e-3
         gradient = (vector - usual) / deviations**2
         total = gradient @ (vector - usual) / 2
-        for rows in blocks:
-            own = None if groups is None else groups[rows]
+        for rows, own in zip(blocks, likenesses, strict=True):
             part, by_fields, by_inputs = covariance.cost(points[rows], y[rows], weights[rows], own)
             total += part
             gradient += np.append(by_fields, (by_inputs * by_power[rows]).sum(axis=0))

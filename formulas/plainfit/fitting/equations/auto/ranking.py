@@ -23,7 +23,7 @@ from plainfit.fitting.equations.auto.terms import (
     weight,
 )
 
-_LARGEST_BATCH = 3
+_LARGEST_BATCH, _SLOPES_A_MOVE = 5, 10
 _REMOVAL_DAMPING = 2e-4
 
 
@@ -35,17 +35,17 @@ def best_batches(
     fit: Linearised, moves: Sequence[Move], room: int, damping: float
 ) -> Iterator[list[Move]]:
     """Sets of moves to try, best first. No two sets start with nearly the same move."""
-    columns = np.array([move.column for move in moves])
+    columns = np.array([move.column for move in moves], np.float32)
     root = lapack.dpotrf(_damped(fit, damping), lower=1)[0]
     shared = solve_triangular(root, fit.jacobian @ columns.T, lower=True, check_finite=False)
-    gram = columns @ columns.T
+    gram = (columns @ columns.T).astype(np.float64)
     gram += np.diag(damping * gram.diagonal() + fit.ridge) - shared.T @ shared
     places, lengths = np.array([(move.place, move.length) for move in moves]).T
     # A new term is favoured because its inner constants, still unmoved, will gain more.
     prices = (lengths + OVERHEAD) * np.where(places < len(fit.terms), 1.5, 1)
     agreement = columns @ fit.residual
     worth = (lengths <= room) * agreement**2 / gram.diagonal() / prices
-    most = min(_LARGEST_BATCH, 1 + len(fit.jacobian) // 25)
+    most = min(_LARGEST_BATCH, 1 + len(fit.jacobian) // _SLOPES_A_MOVE)
     while worth[first := int(worth.argmax())] > 0:
         batch, left, unexplained = [first], gram, agreement
         while len(batch) < most:
@@ -94,10 +94,11 @@ def _without(term: Term, position: int, feature: int) -> Term:
 def without_weakest(fit: Linearised, rules: Rules) -> list[Terms]:
     """The equation less one term or slope, with the rest moved to make up for it, and unmoved."""
     vector, inverse = SlopeVector(fit.terms), np.linalg.inv(_damped(fit, _REMOVAL_DAMPING))
-    options = []
+    options, first = [], np.eye(len(inverse))[0]
     for held, *where, saving in _removals(fit.terms, rules):
         # Hassibi and Stork's optimal brain surgeon
-        slope, stiffness = vector.slopes[held.start], np.linalg.inv(inverse[held, held])[0]
+        slope, own = vector.slopes[held.start], inverse[held, held]
+        stiffness = lapack.dgesv(own, first[: len(own)])[2]
         options.append(
             (slope**2 * stiffness[0] / (saving + OVERHEAD), where, held, slope * stiffness)
         )

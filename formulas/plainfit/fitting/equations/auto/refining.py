@@ -1,84 +1,113 @@
-"""Levenberg-Marquardt on every constant of an equation at once: weights, knots and exponents."""
+"""Levenberg-Marquardt on every constant of an equation at once: weights, knots and exponents.
+
+What has a value at every point is kept in single precision, which halves the time. Seven digits
+are more than a long equation can earn.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from plainfit.expression import Floats, Integers
+from plainfit.expression import Floats, Integers, Mask
 from plainfit.fitting.compiling import compiled
-from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, Terms, shaped
+from plainfit.fitting.equations.auto.terms import (
+    LARGEST_EXPONENT,
+    Factor,
+    Rules,
+    Shape,
+    Terms,
+    is_linear,
+)
+from plainfit.fitting.equations.elementary import quick_exp
+
+Singles = NDArray[np.float32]
+_ON_OTHER_ROWS = 0.25  # the least share of a term's squares that lies outside its two largest
+_SETTLED = 0.995  # a step that leaves more of the cost than this is the last
+_LEAST_DAMPING = 1e-6  # less is lost in the rounding of the curvature
 
 
-@dataclass(frozen=True)
-class Objective:
+class Objective(NamedTuple):
     """Points to fit. The squares of `roots`, their weights, add up to 1."""
 
-    features: Floats
-    target: Floats
-    roots: Floats
+    features: Singles
+    target: Singles
+    roots: Singles
     exponential: bool  # the prediction is exp of the sum
-
-    def miss(self, total: Floats) -> tuple[Floats, Floats]:
-        """The weighted residual of a sum, and the weighted derivative of the prediction by it."""
-        if not self.exponential:
-            return self.roots * (self.target - total), self.roots
-        predictions = shaped(Shape.GROWTH, total)
-        return self.roots * (self.target - predictions), self.roots * predictions
 
     def error(self, terms: Terms) -> float:
         vector = SlopeVector(terms)
-        residual, _ = self.miss(vector.evaluate(vector.slopes, self.features)[2])
-        return float(residual @ residual)
+        return vector.evaluate(vector.slopes, self).error
+
+
+class Evaluated(NamedTuple):
+    error: float  # the mean square
+    residual: Singles  # weighted
+    roots: Singles  # the weighted derivative of the prediction by the sum
+    values: Singles  # of each factor
+    derivatives: Singles  # of each factor by its z
+
+
+class Layout(NamedTuple):
+    shapes: Integers  # of each factor
+    term_starts: Integers  # among the factors
+    factor_starts: Integers  # among the slopes
+    features: Integers  # of each slope
 
 
 class SlopeVector:
-    """An equation's slopes as one vector. Factors are stored by shape, to be computed together."""
+    """An equation's slopes as one vector."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         factors = [factor for term in terms for factor in term]
-        shapes = np.array([factor.shape for factor in factors])
-        self.rows = shapes.argsort(kind="stable").argsort()
-        self.shapes = np.sort(shapes)
-        self.shape_starts = self.shapes.searchsorted(np.arange(len(Shape) + 1)).tolist()
-        self.term_starts = np.cumsum([0, *map(len, terms)])
-        self.slope_rows = self.rows.repeat([len(factor.slopes) for factor in factors])
-        self.slope_features = np.array([f for factor in factors for f in factor.slopes])
         self.slopes = np.array([s for factor in factors for s in factor.slopes.values()])
+        self.layout = Layout(
+            np.array([int(factor.shape) for factor in factors]),
+            np.array([0, *map(len, terms)]).cumsum(),
+            np.array([0, *(len(factor.slopes) for factor in factors)]).cumsum(),
+            np.array([feature for factor in factors for feature in factor.slopes]),
+        )
 
     def with_slopes(self, slopes: Floats) -> Terms:
         values = iter(slopes.tolist())
         return tuple(
-            tuple(Factor(shape, {f: next(values) for f in old}) for shape, old in term)
+            tuple(Factor(shape, dict(zip(old, values, strict=False))) for shape, old in term)
             for term in self.terms
         )
 
-    def evaluate(self, slopes: Floats, features: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each factor's z and value, and the sum of the terms."""
-        table = np.zeros((len(self.rows), len(features)))
-        table[self.slope_rows, self.slope_features] = slopes
-        z = table @ features
-        values = np.empty_like(z)
-        for shape in Shape:
-            rows = slice(*self.shape_starts[shape : shape + 2])
-            values[rows] = shaped(shape, z[rows])
-        total = np.zeros(features.shape[1])
-        _add_products(values, self.rows, self.term_starts, total)
-        return z, values, total
+    def evaluate(self, slopes: Floats, sample: Objective) -> Evaluated:
+        values, derivatives, terms = self._parts(slopes, sample.features)
+        total, roots = terms.sum(axis=0), sample.roots
+        if sample.exponential:
+            total = np.exp(total.clip(-LARGEST_EXPONENT, LARGEST_EXPONENT))
+            roots = roots * total
+        residual = sample.roots * (sample.target - total)
+        return Evaluated(float(residual @ residual), residual, roots, values, derivatives)
+
+    def term_values(self, slopes: Floats, features: Singles) -> Singles:
+        return self._parts(slopes, features)[2]
+
+    def _parts(self, slopes: Floats, features: Singles) -> tuple[Singles, Singles, Singles]:
+        values, derivatives = np.empty((2, len(self.layout.shapes), features.shape[1]), np.float32)
+        terms = np.ones((len(self.terms), features.shape[1]), np.float32)
+        _evaluate(self.layout, slopes.astype(np.float32), features, values, derivatives, terms)
+        return values, derivatives, terms
 
 
 @dataclass(frozen=True)
 class Linearised:
-    """An equation and its derivatives on a sample, weighted. Rows follow the terms' own order."""
+    """An equation and its derivatives on a sample, weighted."""
 
     terms: Terms
     error: float  # the mean square
-    residual: Floats
-    roots: Floats  # the derivative by the sum
-    values: Floats  # of each factor, unweighted
-    gradients: Floats  # the derivative by each factor's z
-    jacobian: Floats
+    residual: Singles
+    roots: Singles  # the derivative by the sum
+    values: Singles  # of each factor, unweighted
+    gradients: Singles  # the derivative by each factor's z
+    jacobian: Singles
     curvature: Floats  # the Gram matrix of the Jacobian, plus the ridge
     ridge: float
 
@@ -88,47 +117,43 @@ def refine(terms: Terms, sample: Objective, rules: Rules, ridge: float, steps: i
 
     A term that comes to rest on one or two rows is dropped.
     """
-    fit = _descended(terms, sample, rules, ridge, steps)
-    live = tuple(term for term in fit.terms if not rules.is_dead(term))
-    return fit if len(live) == len(terms) else refine(live, sample, rules, ridge, steps)
-
-
-def _descended(
-    terms: Terms, sample: Objective, rules: Rules, ridge: float, steps: int
-) -> Linearised:
     vector = SlopeVector(terms)
-    slopes, damping, idle = vector.slopes, 5e-4, 0
+    slopes, damping, settled = vector.slopes, 5e-4, False
     signs = np.array([sign for term in terms for sign in rules.signs(term)], dtype=float)
-    z, values, total = vector.evaluate(slopes, sample.features)
-    residual, roots = sample.miss(total)
-    cost = residual @ residual + ridge * slopes @ slopes
-    jacobian = np.empty((len(slopes), len(residual)))
+    now = vector.evaluate(slopes, sample)
+    cost = now.error + ridge * slopes @ slopes
+    jacobian = np.empty((len(slopes), len(sample.roots)), np.float32)
     for step in range(steps + 1):
-        _differentiate(
-            z, values, vector.shapes, vector.rows, vector.term_starts, roots,
-            vector.slope_rows, vector.slope_features, sample.features, jacobian,
-        )  # fmt: skip
-        curvature = jacobian @ jacobian.T
+        _differentiate(vector.layout, now, sample.features, jacobian)
+        curvature = (jacobian @ jacobian.T).astype(np.float64)
         curvature.flat[:: len(slopes) + 1] += ridge
-        if idle == 2 or step == steps:
+        if settled or step == steps:
             break
-        descent = jacobian @ residual - ridge * slopes
+        descent = jacobian @ now.residual - ridge * slopes
         for _ in range(8):
             trial = _stepped(slopes, signs, curvature, descent, damping)
-            new_z, new_values, total = vector.evaluate(trial, sample.features)
-            new_residual, new_roots = sample.miss(total)
-            if (new_cost := new_residual @ new_residual + ridge * trial @ trial) < cost:
+            new = vector.evaluate(trial, sample)
+            if (new_cost := new.error + ridge * trial @ trial) < cost:
                 break
             damping *= 8
         else:
             break
-        idle, damping = (idle + 1 if new_cost > 0.997 * cost else 0), damping / 4
-        slopes, z, values, cost = trial, new_z, new_values, new_cost
-        residual, roots = new_residual, new_roots
-    return Linearised(
-        vector.with_slopes(slopes), float(residual @ residual), residual, roots,
-        values[vector.rows], z[vector.rows], jacobian, curvature, ridge,
-    )  # fmt: skip
+        settled = new_cost > _SETTLED * cost
+        slopes, now, cost, damping = trial, new, new_cost, max(damping / 4, _LEAST_DAMPING)
+    terms, level = vector.with_slopes(slopes), _is_level(vector.term_values(slopes, rules.rows))
+    live = tuple(
+        t for t, own in zip(terms, level, strict=True) if not own or is_linear(t) or not t[1:]
+    )
+    if len(live) < len(terms):
+        return refine(live, sample, rules, ridge, steps)
+    return Linearised(terms, *now, jacobian, curvature, ridge)
+
+
+def _is_level(values: Singles) -> Mask:
+    """For each term, whether it is level on all the rows but one or two."""
+    values.sort()
+    squares = np.sort((values - values[:, values.shape[1] // 2, None]).astype(np.float64) ** 2)
+    return np.asarray(squares[:, :-2].sum(axis=1) <= _ON_OTHER_ROWS * squares.sum(axis=1))
 
 
 def _stepped(
@@ -137,10 +162,10 @@ def _stepped(
     """One damped step. A slope that would change sign shrinks instead, and the rest adapt."""
     system, target = curvature.copy(), descent.copy()
     diagonal = system.ravel()[:: len(slopes) + 1]
-    diagonal += damping * (diagonal + 0.1 * diagonal.mean())
+    diagonal += damping * (diagonal + 0.1 * diagonal.sum() / len(slopes))
     for _ in range(4):
-        trial: Floats = slopes + lapack.dposv(system, target)[1]
-        crossed = np.flatnonzero((signs != 0) & (trial * signs <= 0))
+        trial: Floats = slopes + lapack.dposv(system.T, target, lower=1)[1]
+        (crossed,) = ((signs != 0) & (trial * signs <= 0)).nonzero()
         if not crossed.size:
             return trial
         diagonal[crossed] *= 1e8
@@ -150,53 +175,67 @@ def _stepped(
 
 
 @compiled
-def _add_products(values: Floats, rows: Integers, term_starts: Integers, total: Floats) -> None:
-    product = np.empty(len(total))
-    for term in range(len(term_starts) - 1):
-        for point in range(len(total)):
-            product[point] = 1.0
-        for factor in range(term_starts[term], term_starts[term + 1]):
-            value = values[rows[factor]]
-            for point in range(len(total)):
-                product[point] *= value[point]
-        for point in range(len(total)):
-            total[point] += product[point]
+def _growth(z: float) -> float:
+    return quick_exp(min(max(z, -LARGEST_EXPONENT), LARGEST_EXPONENT))
 
 
 @compiled
-def _differentiate(
-    z: Floats,
-    values: Floats,
-    shapes: Integers,
-    rows: Integers,
-    term_starts: Integers,
-    roots: Floats,
-    slope_rows: Integers,
-    slope_features: Integers,
-    features: Floats,
-    jacobian: Floats,
+def _evaluate(
+    layout: Layout,
+    slopes: Singles,
+    features: Singles,
+    values: Singles,
+    derivatives: Singles,
+    terms: Singles,
 ) -> None:
-    """Fill `jacobian`, and overwrite each z with the weighted derivative of the sum by it."""
-    for term in range(len(term_starts) - 1):
-        for factor in range(term_starts[term], term_starts[term + 1]):
-            gradient, own, shape = z[rows[factor]], values[rows[factor]], shapes[rows[factor]]
+    """Each shape has a loop of its own, so that it vectorises."""
+    points = range(values.shape[1])
+    for factor, shape in enumerate(layout.shapes):
+        own, derivative = values[factor], derivatives[factor]
+        own.fill(0)
+        for index in range(layout.factor_starts[factor], layout.factor_starts[factor + 1]):
+            slope, feature = slopes[index], features[layout.features[index]]
+            for point in points:
+                own[point] += slope * feature[point]
+        if shape == Shape.LINE.value:
+            derivative.fill(1)
+        elif shape == Shape.HINGE.value:
+            for point in points:
+                own[point], derivative[point] = max(own[point], 0), own[point] > 0
+        elif shape == Shape.GROWTH.value:
+            for point in points:
+                own[point] = derivative[point] = _growth(own[point])
+        elif shape == Shape.STEP.value:
+            for point in points:
+                value = 2 / (1 + _growth(-2 * own[point]))
+                own[point], derivative[point] = value, value * (2 - value)
+        else:
+            for point in points:
+                value = _growth(-own[point] * own[point])
+                own[point], derivative[point] = value, -2 * own[point] * value
+    for term in range(len(terms)):
+        _multiply(terms[term], values, layout.term_starts[term], layout.term_starts[term + 1], -1)
+
+
+@compiled
+def _multiply(product: Singles, values: Singles, first: int, end: int, spared: int) -> None:
+    for factor in range(first, end):
+        value = values[factor]
+        for point in range(len(product) if factor != spared else 0):
+            product[point] *= value[point]
+
+
+@compiled
+def _differentiate(layout: Layout, now: Evaluated, features: Singles, jacobian: Singles) -> None:
+    """Fill `jacobian`, and overwrite each factor's derivative with the weighted prediction's."""
+    for term in range(len(layout.term_starts) - 1):
+        first, end = layout.term_starts[term], layout.term_starts[term + 1]
+        for factor in range(first, end):
+            gradient, roots = now.derivatives[factor], now.roots
             for point in range(len(roots)):
-                if shape == Shape.LINE:
-                    slope = 1.0
-                elif shape == Shape.HINGE:
-                    slope = 1.0 if own[point] > 0 else 0.0
-                elif shape == Shape.GROWTH:
-                    slope = own[point]
-                elif shape == Shape.STEP:
-                    slope = own[point] * (2 - own[point])
-                else:
-                    slope = -2 * gradient[point] * own[point]
-                gradient[point] = slope * roots[point]
-            for other in range(term_starts[term], term_starts[term + 1]):
-                value = values[rows[other]]
-                for point in range(len(roots) if other != factor else 0):
-                    gradient[point] *= value[point]
-    for index in range(len(jacobian)):
-        gradient, feature = z[slope_rows[index]], features[slope_features[index]]
-        for point in range(len(roots)):
-            jacobian[index, point] = gradient[point] * feature[point]
+                gradient[point] *= roots[point]
+            _multiply(gradient, now.values, first, end, factor)
+            for index in range(layout.factor_starts[factor], layout.factor_starts[factor + 1]):
+                row, feature = jacobian[index], features[layout.features[index]]
+                for point in range(len(roots)):
+                    row[point] = gradient[point] * feature[point]

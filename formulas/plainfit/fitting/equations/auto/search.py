@@ -24,7 +24,7 @@ from plainfit.fitting.equations.auto.terms import (
 from plainfit.progress import report
 
 _PATIENCE = 4  # steps without a better score
-_MOST_TRIES, _MOST_STEPS = 6, 150
+_MOST_TRIES, _MOST_STEPS = 3, 150
 _ROOM_FOR_A_TERM = 50
 _MARS_TERMS = 9
 _EXACT = 1e-18
@@ -152,8 +152,7 @@ class Search:
             worth = gain / sum(move.length + OVERHEAD for move in batch)
             if worth > most:
                 best, most = new, worth
-            # Early choices shape all that follow, and are cheap to test.
-            if best and tried >= (2 if len(fit.jacobian) > 30 else 4):
+            if best and tried > 1:
                 break
         return best and self._noted(best)
 

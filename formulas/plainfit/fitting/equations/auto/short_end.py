@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plainfit.fitting.equations.auto.points import thinned
 from plainfit.fitting.equations.auto.targets import SURROGATE_ROWS, Targets
 from plainfit.fitting.equations.held_out import resting_terms
 from plainfit.fitting.equations.plain.moves import with_round_knees
@@ -42,7 +43,7 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
         noise=targets.noise,
         strictness=_COPY_STRICTNESS if targets.is_copy else 1.0,
     )
-    points = targets.points.sample(_SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS, 0)
+    points = thinned(targets.points, _SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS)
     search, final = Search(inputs, points, goal), objective_of(targets.final_points)
     search.run(_EXPANSIONS, (one.terms for one in targets.surrogate.members if one.terms))
 

@@ -7,6 +7,7 @@ import numpy as np
 from plainfit.expression import symbols_in
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import result_of
+from plainfit.fitting.equations.auto.points import synthetic_points
 from plainfit.fitting.equations.auto.trends import monotone_surrogate
 from plainfit.fitting.equations.held_out import scatter_of
 from plainfit.fitting.equations.mars import MARS
@@ -16,7 +17,7 @@ from plainfit.progress import report
 
 SURROGATE_ROWS, SEARCH_ROWS, FINAL_ROWS = 2000, 6000, 100_000
 MOST_INPUTS = 24
-_AT_THE_ROWS = 0.35  # the share of the weight; the rest is on synthetic points
+_AT_THE_ROWS = 0.55  # the share of the weight; the rest is on synthetic points
 _EXACT = 1e-14  # of the variance
 # What a constant must save, in log mean square times rows. Akaike's price is 2: a search pays
 # more for its freedom of choice, and a copy less because the surrogate has removed the noise.
@@ -64,7 +65,7 @@ class Targets:
         self.rows = rows.with_columns(self.columns).sample(FINAL_ROWS, rng)
         self.clamped = clamped
         self.trends = [trends[column] for column in self.columns]
-        self.synthetic = self.surrogate.synthetic(rng)
+        self.synthetic = synthetic_points(self.surrogate, rng)
         self._answers = self.surrogate.predict(self.surrogate.rows.X)
         # The rows of a large table know more than a surrogate that saw only some of them.
         self.is_copy = len(rows.y) <= SURROGATE_ROWS

@@ -34,8 +34,7 @@ class Factor(NamedTuple):
 Term = tuple[Factor, ...]
 Terms = tuple[Term, ...]
 
-_LARGEST_EXPONENT = 60.0
-_ON_OTHER_ROWS = 0.25  # the least share of a term's squares that lies outside its two largest
+LARGEST_EXPONENT = 20.0  # so that the squares of a product stay within single precision
 # Rough lengths in a cell formula, which steer the search. The printed length is what is enforced.
 _NUMBER_LENGTH = 6
 OVERHEAD = 10  # added to every move's length, so that the shortest do not always win
@@ -50,11 +49,11 @@ def shaped(shape: Shape, z: Floats) -> Floats:
         case Shape.HINGE:
             return np.maximum(z, 0)
         case Shape.GROWTH:
-            return np.asarray(np.exp(z.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
+            return np.asarray(np.exp(z.clip(-LARGEST_EXPONENT, LARGEST_EXPONENT)))
         case Shape.STEP:
             return np.asarray(1 + np.tanh(z))
         case Shape.BELL:
-            return np.asarray(np.exp(-np.minimum(z * z, _LARGEST_EXPONENT)))
+            return np.asarray(np.exp(-np.minimum(z * z, LARGEST_EXPONENT)))
 
 
 def reference_for(is_flag: bool) -> str:
@@ -88,7 +87,7 @@ class Rules:
     """What each part costs, and what the trends and the table's standardised `rows` allow."""
 
     def __init__(self, features: Features, rows: Floats) -> None:
-        self.features, self.rows = features, rows
+        self.features, self.rows = features, rows.astype(np.float32)
         self.two_valued = {number for number, feature in features.items() if feature.levels}
         self.trends = [0, *(feature.trend for feature in features.values())]
         self.monotone = any(self.trends)
@@ -98,7 +97,7 @@ class Rules:
         ]  # fmt: skip
 
     def factor_length(self, factor: Factor) -> int:
-        return _SHAPE_LENGTHS[factor.shape] + sum(self.lengths[f] for f in factor.slopes)
+        return _SHAPE_LENGTHS[factor.shape] + sum(map(self.lengths.__getitem__, factor.slopes))
 
     def term_length(self, term: Term) -> int:
         if is_linear(term):
@@ -114,17 +113,6 @@ class Rules:
         sign = any(trends) * (1 if term[0].slopes[ONE] > 0 else -1)
         return [sign, *(sign * trend for trend in trends)]
 
-    def is_dead(self, term: Term) -> bool:
-        """Whether it is level on the rows, or on all but one or two of them."""
-        if len(term) == 1 or is_linear(term):
-            return False
-        values = np.ones(self.rows.shape[1])
-        for shape, slopes in term[1:]:
-            values *= shaped(shape, np.array(list(slopes.values())) @ self.rows[list(slopes)])
-        values.sort()
-        squares = np.sort((values - values[len(values) // 2]) ** 2)
-        return bool(squares[:-2].sum() <= _ON_OTHER_ROWS * squares.sum())
-
     def allows(self, term: Term) -> bool:
         return self._keeps_trends(term) and not (self.two_valued and self._bends_two_values(term))
 
@@ -134,11 +122,20 @@ class Rules:
         return len(dict(uses)) < len(uses) or any(shape > Shape.HINGE for _, shape in uses)
 
     def _keeps_trends(self, term: Term) -> bool:
-        if not self.monotone or not (signs := self.signs(term))[0]:
+        if not self.monotone:
             return True
-        for shape, slopes in term[1:]:
-            turns = shape == Shape.BELL and any(self.trends[feature] for feature in slopes)
-            if turns or (shape == Shape.LINE and not is_linear(term)):
-                return False
-        values = (slope for factor in term for slope in factor.slopes.values())
-        return all(slope * sign >= 0 for slope, sign in zip(values, signs, strict=True))
+        added, taken_away = self.weight_signs(term[1:])
+        if added and taken_away:  # it has no input with a trend
+            return True
+        changes_sign = not is_linear(term) and any(f.shape == Shape.LINE for f in term[1:])
+        return (added if term[0].slopes[ONE] > 0 else taken_away) and not changes_sign
+
+    def weight_signs(self, factors: Term) -> tuple[bool, bool]:
+        """Whether the factors' slopes keep the trends under a positive weight, and a negative."""
+        added = taken_away = True
+        for shape, slopes in factors:
+            for feature, slope in slopes.items():
+                if trend := self.trends[feature]:
+                    added &= shape != Shape.BELL and slope * trend >= 0
+                    taken_away &= shape != Shape.BELL and slope * trend <= 0
+        return added, taken_away

@@ -37,7 +37,9 @@ def monotone_surrogate(
     while True:
         surrogate = Surrogate(own := rows.with_columns(columns), rng)
         surrogate.blend(members_for(own, surrogate.error, surrogate.multiplicative, rng), floor)
-        conflicts = {c: _Conflict(surrogate, columns.index(c), trends[c]) for c in sorted(pending)}
+        conflicts = {
+            c: _Conflict(_Curves(surrogate, columns.index(c)), trends[c]) for c in sorted(pending)
+        }
         opposed |= {c for c in pending if conflicts[c].exceeds(*_WORTH_TELLING)}
         worst = max(conflicts, key=lambda c: conflicts[c].forbidden, default=None)
         if worst is None or not conflicts[worst].exceeds(*_WORTH_CORRECTING):
@@ -52,26 +54,47 @@ def monotone_surrogate(
 
 def apparent_trend(surrogate: Surrogate, column: int) -> int:
     """1 or -1, unless holding the input to one direction would clearly add to the error."""
-    conflict = min(
-        (_Conflict(surrogate, column, way) for way in (1, -1)), key=lambda c: c.forbidden
-    )
+    curves = _Curves(surrogate, column)
+    conflict = min((_Conflict(curves, way) for way in (1, -1)), key=lambda c: c.forbidden)
     allowed = (_HARMLESS + _CHANCE / len(surrogate.rows.y)) * surrogate.error
     return conflict.trend if conflict.forbidden < allowed else 0
+
+
+class _Curves:
+    """The surrogate's answers at a few `levels` of one input, through some of the rows."""
+
+    def __init__(self, surrogate: Surrogate, column: int) -> None:
+        self.surrogate, self.column = surrogate, column
+        X, _, weights, _ = surrogate.rows
+        values, places = X[:, column], np.linspace(0, 1, _LEVELS)
+        self.levels = np.unique(np.quantile(values, places, method="nearest"))
+        nearest = abs(values[:, None] - self.levels).argmin(axis=1)
+        self.shares = np.bincount(nearest, weights) / weights.sum()
+        self.answers = self.through(X[:: len(X) // _CURVES + 1])
+
+    def through(self, X: Floats) -> Floats:
+        points = X.repeat(len(self.levels), axis=0)
+        points[:, self.column] = np.tile(self.levels, len(X))
+        return self.surrogate.predict(points).reshape(len(X), -1)
+
+    def monotone(self, answers: Floats, trend: int) -> Floats:
+        """The nearest curves that keep the trend."""
+        nearest = answers.copy()
+        for own in np.flatnonzero((trend * np.diff(answers) < 0).any(axis=1)):
+            nearest[own] = isotonic_regression(
+                answers[own], weights=self.shares, increasing=trend > 0
+            ).x
+        return nearest
 
 
 class _Conflict:
     """How the surrogate's curves along one input differ from the nearest that have its trend."""
 
-    def __init__(self, surrogate: Surrogate, column: int, trend: int) -> None:
-        self.surrogate, self.column, self.trend = surrogate, column, trend
-        X, _, weights, _ = surrogate.rows
-        self._values = values = trend * X[:, column]
-        self._levels = np.unique(np.quantile(values, np.linspace(0, 1, _LEVELS), method="nearest"))
-        nearest = abs(values[:, None] - self._levels).argmin(axis=1)
-        self._shares = np.bincount(nearest, weights) / weights.sum()
-        curves, rising = self._curves(X[:: len(X) // _CURVES + 1])
-        self.forbidden = float(np.mean((curves - rising) ** 2 @ self._shares))
-        allowed = np.mean((rising - (rising @ self._shares)[:, None]) ** 2 @ self._shares)
+    def __init__(self, curves: _Curves, trend: int) -> None:
+        self.curves, self.surrogate, self.trend = curves, curves.surrogate, trend
+        kept, shares = curves.monotone(curves.answers, trend), curves.shares
+        self.forbidden = float(np.mean((curves.answers - kept) ** 2 @ shares))
+        allowed = np.mean((kept - (kept @ shares)[:, None]) ** 2 @ shares)
         self.is_total = bool(allowed < _NEXT_TO_NOTHING * self.forbidden)
 
     def exceeds(self, chi_square: float, share: float) -> bool:
@@ -80,15 +103,9 @@ class _Conflict:
 
     def corrected_target(self) -> Floats:
         """Each row moves as its answer must, to lie between those at the levels on either side."""
-        X, y, _, _ = self.surrogate.rows
-        rising, rows, answers = self._curves(X)[1], np.arange(len(y)), self.surrogate.predict(X)
-        low = rising[rows, self._levels.searchsorted(self._values, "right") - 1]
-        high = rising[rows, self._levels.searchsorted(self._values, "left")]
+        (X, y, _, _), curves = self.surrogate.rows, self.curves
+        kept, answers = curves.monotone(curves.through(X), self.trend), self.surrogate.predict(X)
+        values, rows = X[:, curves.column], np.arange(len(y))
+        sides = curves.levels.searchsorted(values, "right") - 1, curves.levels.searchsorted(values)
+        low, high = np.sort(kept[rows, sides], axis=0)
         return np.asarray((y + answers.clip(low, high) - answers).clip(y.min(), y.max()))
-
-    def _curves(self, X: Floats) -> tuple[Floats, Floats]:
-        """Through each point, in the trend's direction: as predicted, and made never to fall."""
-        points = X.repeat(len(self._levels), axis=0)
-        points[:, self.column] = np.tile(self.trend * self._levels, len(X))
-        curves = self.surrogate.predict(points).reshape(len(X), -1)
-        return curves, np.array([isotonic_regression(c, weights=self._shares).x for c in curves])

@@ -4,7 +4,7 @@ import math
 
 from plainfit.expression import Floats
 from plainfit.fitting.compiling import compiled
-from plainfit.fitting.equations.genetic.elementary import quick_exp, quick_log, quick_tanh
+from plainfit.fitting.equations.elementary import quick_exp, quick_log, quick_tanh
 from plainfit.fitting.equations.genetic.genes import (
     COS,
     EXP,

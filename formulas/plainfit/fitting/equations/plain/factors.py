@@ -26,7 +26,7 @@ class Base(IntEnum):
     SATURATION = 8  # x/(x + k)
 
 
-_SIZES = (1, 4, 3, 3, 4, 5, 6, 2, 5)
+_SIZES = (1, 4, 3, 3, 3, 5, 5, 2, 5)
 _POWER_SIZES = {1.0: 0, 0.5: 1}
 KNEES = (Base.CAP, Base.ABOVE, Base.BELOW)
 
@@ -66,10 +66,10 @@ class Factor(NamedTuple):
         return (1, direction * sign) if self.power == 2 else (sign, direction)
 
     def node(self, logarithm: str) -> Node:
-        """Without the sign of its power."""
+        """Without its power."""
         x, k = column_symbol(self.column), Number(self.k)
         shifted = x + k if self.k else x
-        base = {
+        return {
             Base.EXP: call("exp", k * x),
             Base.CAP: call("min", x, k),
             Base.REST: k - x,
@@ -78,8 +78,6 @@ class Factor(NamedTuple):
             Base.LOG: call(logarithm, shifted),
             Base.SATURATION: x / shifted,
         }.get(self.base, shifted)
-        power = abs(self.power)
-        return base if power == 1 else call("sqrt", base) if power == 0.5 else base**power
 
 
 Term = tuple[Factor, ...]  # the constant has no factor
@@ -91,12 +89,21 @@ def power_size(power: float) -> int:
 
 
 def size_of(terms: Terms) -> int:
-    """As written: the exponentials of a term share one exp."""
+    """As written: the exponentials of a term share one exp, and its like powers one exponent."""
     total = -1
     for term in terms:
-        exponentials = sum(factor.base == Base.EXP for factor in term)
-        total += 2 + sum(factor.size + 1 for factor in term) - max(exponentials - 1, 0)
+        total += 2
+        seen = set[float]()
+        for factor in term:
+            shared = _sharing(factor)
+            total += factor.size + 1 - (shared in seen) * (power_size(shared) if shared else 1)
+            seen.add(shared)
     return total
+
+
+def _sharing(factor: Factor) -> float:
+    """The same for factors that are written under one exponent. It is 0 for exponentials."""
+    return 0.0 if factor.base == Base.EXP else abs(factor.power)
 
 
 def form_of(terms: Terms) -> frozenset[frozenset[tuple[int, int, bool, float]]]:
@@ -132,7 +139,20 @@ def steps_of(terms: Terms, weights: list[float], logarithm: str) -> tuple[Step, 
 def _term_node(term: Term, weight: float, logarithm: str) -> Node:
     """The weight and the factors of positive power, over the others."""
     rates = [f.k * column_symbol(f.column) for f in term if f.base == Base.EXP]
-    above = [f.node(logarithm) for f in term if f.power > 0 and f.base != Base.EXP]
-    below = [f.node(logarithm) for f in term if f.power < 0]
-    product = multiply(weight, *above, *([call("exp", add(*rates))] if rates else []))
-    return product / multiply(*below) if below else product
+    above, below = list[Node](), list[Node]()
+    for power in filter(None, dict.fromkeys(map(_sharing, term))):
+        own = [factor for factor in term if _sharing(factor) == power]
+        over, under = ([f.node(logarithm) for f in own if f.power == p] for p in (power, -power))
+        if power == 1:
+            above += over
+            below += under
+        else:
+            base = _quotient(over, under) if over else multiply(*under)
+            (above if over else below).append(call("sqrt", base) if power == 0.5 else base**power)
+    return _quotient(
+        [Number(weight), *above, *([call("exp", add(*rates))] if rates else [])], below
+    )
+
+
+def _quotient(above: list[Node], below: list[Node]) -> Node:
+    return multiply(*above) / multiply(*below) if below else multiply(*above)

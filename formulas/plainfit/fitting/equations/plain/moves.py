@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plainfit.expression import Floats
-from plainfit.fitting.compiling import compiled
 from plainfit.fitting.equations.plain.factors import (
     KNEES,
     Base,
@@ -18,13 +18,15 @@ from plainfit.fitting.equations.plain.factors import (
 )
 from plainfit.fitting.equations.plain.objective import Objective
 from plainfit.fitting.equations.plain.shapes import Inputs
-from plainfit.fitting.equations.plain.solving import Solved, dot, solve, term_values
+from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
 
 _SIMPLE_POWERS = np.outer([1, 0.5, 2, 3, 1.5, 0.25, 0.75, 4], [1, -1]).ravel()
 _SIZES_SAVED = np.array([2 - power_size(power) for power in _SIMPLE_POWERS])
 _ROUNDNESS = np.where(_SIMPLE_POWERS % 0.5, 0.6, 1.0)  # the share of a constant's price saved
+_NEW = 1e-6  # of a column's sum of squares: less may be only rounding
 _DISCOUNT = 0.7  # on the gain of a move that is less plain, or less sure
 
+Singles = NDArray[np.float32]
 Move = tuple[float, int, Terms]  # the loss and the size that it should change by, and the result
 
 
@@ -33,7 +35,7 @@ class Moves:
         self.objective = objective
         self._alone = [factor for shapes in inputs.shapes for factor in shapes.alone]
         self._joining = [factor for shapes in inputs.shapes for factor in shapes.joining]
-        self._values = term_values(tuple((factor,) for factor in self._alone), objective)
+        self._values = _scaled(term_values(tuple((f,) for f in self._alone), objective))[0]
         # A factor multiplies a term by about 1 + its logarithm, which for exp(k x) goes with x.
         changes = term_values(tuple((factor,) for factor in self._joining), objective)
         self._vanishes = np.array([change.min() <= 0 for change in changes])
@@ -42,14 +44,14 @@ class Moves:
                 change[:] = objective.columns[factor.column]
             else:
                 change[:] = change / abs(change).mean() if vanishes else np.log(change)
-        self._changes = changes
+        self._changes, self._scales = _scaled(changes)
         self._reversible = np.array([f.base == Base.EXP or f.fits_power for f in self._joining])
 
     def longer(self, fit: Solved) -> Iterator[Move]:
         """With a factor or a term more: the loss that it should save, and the size added."""
         terms = fit.terms
-        gains, slopes = self._screened(fit, fit.values, self._changes)
-        slopes /= fit.weights[:, None]
+        gains, slopes = _screened(fit, fit.values, self._changes)
+        slopes /= np.outer(fit.weights, self._scales)
         # A factor of fixed power cannot act backwards, nor one that reaches zero only a little.
         gains *= (self._reversible & ~self._vanishes) | (slopes > 0.3 * self._vanishes)
         for place, index in _best_places(gains):
@@ -64,7 +66,7 @@ class Moves:
             yield gains[place, index], factor.size + 1, joined
         parents = list(dict.fromkeys([(), *terms, *((f,) for term in terms for f in term)]))
         parents = [parent for parent in parents if len(parent) < 3]
-        gains, _ = self._screened(fit, term_values(tuple(parents), self.objective), self._values)
+        gains, _ = _screened(fit, term_values(tuple(parents), self.objective), self._values)
         gains[1:] *= _DISCOUNT
         for place, index in _best_places(gains):
             factor = self._alone[index]
@@ -92,17 +94,12 @@ class Moves:
         else:
             factors, shapes, parent = self._joining, self._changes, fit.values[place : place + 1]
         own = [i for i, f in enumerate(factors) if f.column == old.column and f.base != old.base]
-        (gains,), _ = self._screened(fit, parent, shapes[own])
+        (gains,), _ = _screened(fit, parent, shapes[own])
         for index in (-gains).argsort()[:2].tolist():
             new = factors[own[index]]
             if new.fits_power and old.fits_power:
                 new = new._replace(power=_within(old.power, new.power_range))
             yield gains[index], new
-
-    def _screened(self, fit: Solved, parents: Floats, shapes: Floats) -> tuple[Floats, Floats]:
-        gains, slopes = np.zeros((2, len(parents), len(shapes)))
-        _screen(parents * self.objective.roots, shapes, fit.basis, gains, slopes)
-        return gains, slopes
 
 
 def shorter(fit: Solved) -> Iterator[Move]:
@@ -111,8 +108,8 @@ def shorter(fit: Solved) -> Iterator[Move]:
     for place, term in enumerate(terms if len(terms) > 1 else ()):
         saved = 2 + sum(f.size + 1 for f in term)
         # With the other constants free, a weight seems to cost nothing.
-        variance = (np.linalg.inv(fit.triangle[: len(terms), : len(terms)])[place] ** 2).sum()
-        variance = np.sqrt(variance * variances[place]) if term else variances[place]
+        variance = float(fit.inverse[place, : len(terms)] @ fit.inverse[place, : len(terms)])
+        variance = math.sqrt(variance * variances[place]) if term else variances[place]
         yield fit.weights[place] ** 2 / variance, saved, terms[:place] + terms[place + 1 :]
     for (place, at, is_power), variance in zip(fit.places, variances[len(terms) :], strict=True):
         term, factor = terms[place], terms[place][at]
@@ -165,7 +162,7 @@ def decimal_weights(fit: Solved, price: float) -> Floats:
     """The weights where log10 stands for ln. A lone logarithm's is a power, so made simple."""
     logarithms = np.array([sum(f.base == Base.LOG for f in term) for term in fit.terms])
     scales, count = np.log(10) ** logarithms, len(fit.terms)
-    inverse = scales[:, None] * np.linalg.inv(fit.triangle[:count, :count])
+    inverse = scales[:, None] * fit.inverse[:count, :count]
     is_power = (logarithms == 1) & (np.array(list(map(len, fit.terms))) == 1)
     savings = np.where(is_power[:, None], price * _ROUNDNESS, -np.inf)
     return _made_simple(scales * fit.weights, inverse @ inverse.T, savings)[0]
@@ -204,24 +201,20 @@ def _best_places(gains: Floats) -> Iterator[tuple[int, int]]:
             yield divmod(flat, gains.shape[1])
 
 
-@compiled
-def _screen(
-    parents: Floats,
-    shapes: Floats,
-    basis: Floats,
-    gains: Floats,
-    slopes: Floats,
-) -> None:
+def _scaled(shapes: Floats) -> tuple[Singles, Floats]:
+    """Each over its largest size, and those sizes. Single precision is enough for a shortlist."""
+    scales = abs(shapes).max(axis=1) + 1e-300
+    return (shapes / scales[:, None]).astype(np.float32), scales
+
+
+def _screened(fit: Solved, parents: Floats, shapes: Singles) -> tuple[Floats, Floats]:
     """The loss that each product would save as a new column, and its coefficient."""
-    column = np.empty(parents.shape[1])
-    for parent in range(len(parents)):
-        for shape in range(len(shapes)):
-            for row in range(len(column)):
-                column[row] = parents[parent, row] * shapes[shape, row]
-            left = whole = dot(column, column)
-            for vector in range(len(basis) - 1):
-                left -= dot(basis[vector], column) ** 2
-            if left > 1e-9 * whole:
-                agreement = dot(basis[-1], column)
-                slopes[parent, shape] = agreement / (left + 1e-5 * whole)
-                gains[parent, shape] = agreement * slopes[parent, shape]
+    (own, scales), unit = _scaled(parents * fit.roots), math.sqrt(fit.loss) or 1.0
+    basis = np.empty(fit.basis.shape, np.float32)
+    basis[:-1], basis[-1] = fit.basis[:-1], fit.basis[-1] / unit
+    whole = own**2 @ (shapes**2).T
+    along = (basis[:, None] * own).reshape(-1, len(fit.roots)) @ shapes.T
+    along = along.reshape(len(basis), *whole.shape).astype(np.float64)
+    left, agreement = whole - (along[:-1] ** 2).sum(axis=0), unit * along[-1]
+    slopes = np.where(left > _NEW * whole, agreement / (left + 1e-5 * whole), 0.0)
+    return agreement * slopes, slopes / scales[:, None]

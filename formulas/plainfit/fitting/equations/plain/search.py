@@ -1,10 +1,11 @@
 """A best-first search along the front of size against loss, from a line and a power law."""
 
 import math
-from bisect import insort
+from bisect import bisect, insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
@@ -32,14 +33,16 @@ _LARGEST = 64
 _EXACT = 1e-18  # of the loss of a constant
 # Prices, in the logarithm of the loss times the rows. Those of freedom follow the strictness.
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
-_TURN, _STEEP, _REPEAT, _MIXED = 16.0, 1.0, 2.0, 1.0
+_TURN, _STEEP, _REPEAT, _MIXED = 16.0, 3.0, 2.0, 1.0
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
+_FAR_BEHIND = 3.0  # the lead of a shorter equation that rules one out
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
 _LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
 # The most that the terms may vary, over the variance of their sum
 _CANCELLING, _CANCELLING_IN_A_LINE = 4.0, 25.0
 _NEARLY_A_LOGARITHM, _FAINT_POWER = 0.2, 0.1  # powers: alone in a term, and in a product
+_size = attrgetter("size")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +62,7 @@ class Found:
     score: float
     free: Solved = field(compare=False)  # with every power fitted
     fit: Solved = field(compare=False)  # with simple powers where the rows allow
+    turns: bool = field(compare=False)
     is_expanded: bool = False
 
 
@@ -94,7 +98,7 @@ class Search:
         """
         least = [math.inf, math.inf]  # of those that do not turn, and of all
         for one in self._found:
-            score, turns = one.score - self.goal.strictness * _NODE * one.size, self.turns(one.fit)
+            score, turns = one.score - self.goal.strictness * _NODE * one.size, one.turns
             if score < least[turns] and (fit := finish(one.fit)):
                 least = [least[0] if turns else score, min(least[1], score)]
                 yield fit
@@ -120,7 +124,8 @@ class Search:
             terms = min(options)[2] if options else ()
 
     def best_pruned(self, terms: Terms, wanted: Callable[[Solved], bool] = bool) -> Solved | None:
-        scored = sorted(map(self._simplest, self.pruned(terms)), key=lambda pair: pair[0])
+        simplest = (self._simplest(fit, self._score(fit)) for fit in self.pruned(terms))
+        scored = sorted(simplest, key=lambda pair: pair[0])
         return next((fit for _, fit in scored if wanted(fit)), None)
 
     def steps(self, fit: Solved) -> tuple[Step, ...]:
@@ -132,9 +137,9 @@ class Search:
             fit.terms, (weights if keeps_signs else decimal_weights(fit, 0)).tolist(), "log10"
         )
 
-    def _simplest(self, free: Solved) -> tuple[float, Solved]:
+    def _simplest(self, free: Solved, score: float) -> tuple[float, Solved]:
         """With simple powers if that scores better, and the score."""
-        unit, score = self.unit(free), self._score(free)
+        unit = self.unit(free)
         prices = unit * self._power_price, unit * self.goal.strictness * _NODE
         # The first-order guess can fail for a large change, and then the small ones are tried.
         for share in (1.0, 0.05) if score < math.inf else (1.0,):
@@ -195,9 +200,21 @@ class Search:
         return True
 
     def _consider(self, free: Solved) -> None:
-        score, fit = self._simplest(free)
+        score = self._score(free)
+        if score < math.inf and self._is_hopeless(free, score):
+            return
+        score, fit = self._simplest(free, score)
         if score < math.inf and not self._cancels(fit, _CANCELLING):
-            insort(self._found, Found(fit.size, score, free, fit))
+            insort(self._found, Found(fit.size, score, free, fit, self.turns(fit)))
+
+    def _is_hopeless(self, free: Solved, score: float) -> bool:
+        """Whether a shorter one is far ahead, whatever simple powers may save."""
+        powers, is_sum = sum(is_power for *_, is_power in free.places), len(free.terms) > 1
+        bar = score - powers * (self._power_price + 2 * self.goal.strictness * _NODE) - _FAR_BEHIND
+        return any(
+            one.score < bar and not one.turns and (is_sum or len(one.fit.terms) == 1)
+            for one in self._found[: bisect(self._found, free.size - powers, key=_size)]
+        )
 
     def _score(self, fit: Solved) -> float:
         """Infinite for an equation that is not allowed."""
@@ -234,7 +251,8 @@ class Search:
         if len(fit.terms) == 1 or fit.loss < self._exact:
             return False
         for term in filter(None, fit.terms):
-            if all(abs(factor.power) < _NEARLY_A_LOGARITHM for factor in term):
+            powers = [abs(factor.power) for factor in term]
+            if max(powers) < _NEARLY_A_LOGARITHM or min(powers) < _FAINT_POWER / 2:
                 return True
         parts = fit.values - (fit.values @ fit.roots**2)[:, None]
         parts *= np.outer(fit.weights, fit.roots)

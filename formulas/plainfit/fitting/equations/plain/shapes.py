@@ -38,10 +38,15 @@ class Inputs:
         logarithms = ((Factor(power.column, Base.LOG),) for power in powers)
         return ((), *logarithms) if self.is_logarithm else (powers,)
 
+    def bends(self, column: int) -> list[Factor]:
+        """The input's logarithm, itself and its root, but only itself if its range is narrow."""
+        (low, high), line = self.accepted[column], Factor(column, Base.INPUT)
+        logarithm, root = Factor(column, Base.LOG), line._replace(power=0.5)
+        return [*[logarithm] * int(0 < 2 * low < high), line, *[root] * int(0 <= 2 * low < high)]
+
     def classic_forms(self) -> list[Terms]:
         """A straight line, a sum of logarithms and a product, each of every input."""
-        bases = [Base.LOG if 0 < 2 * low < high else Base.INPUT for low, high in self.accepted]
-        logarithms = ((), *((Factor(column, base),) for column, base in enumerate(bases)))
+        logarithms = ((), *((self.bends(column)[0],) for column in range(len(self.shapes))))
         product = (tuple(shapes.in_product for shapes in self.shapes),)
         last = self.power_law() if self.is_logarithm else product
         return list(dict.fromkeys((self.line(), logarithms, last)))

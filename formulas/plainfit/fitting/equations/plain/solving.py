@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import lapack
 
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.compiling import compiled
+from plainfit.fitting.equations.elementary import quick_exp, quick_log
 from plainfit.fitting.equations.plain.factors import Base, Factor, Terms, size_of
 from plainfit.fitting.equations.plain.objective import LOG_OF_ZERO, Objective
 
@@ -31,12 +33,16 @@ class Solved:
         return size_of(self.terms)
 
     @cached_property
+    def inverse(self) -> Floats:
+        """Of the triangle."""
+        return np.asarray(lapack.dtrtri(self.triangle)[0])
+
+    @cached_property
     def covariance(self) -> Floats:
         """Of the constants, for a loss of 1."""
-        inverse = np.linalg.inv(self.triangle)
-        return np.asarray(inverse @ inverse.T)
+        return np.asarray(self.inverse @ self.inverse.T)
 
-    @property
+    @cached_property
     def places(self) -> list[tuple[int, int, bool]]:
         """For each constant after the weights: its term, its factor, and whether it is a power."""
         return [
@@ -80,22 +86,6 @@ def _packed(terms: Terms) -> tuple[Integers, Floats]:
 
 
 @compiled
-def _base_and_slope(base: int, x: float, k: float) -> tuple[float, float]:
-    """The value, and the derivative of its logarithm by k."""
-    if base == Base.LOG.value:
-        value, slope = np.log(x + k), 1 / (x + k)
-    elif base == Base.SATURATION.value:
-        return x / (x + k), -1 / (x + k)
-    elif base == Base.REST.value or base == Base.BELOW.value:
-        value, slope = max(k - x, 0.0), 1.0
-    elif base == Base.ABOVE.value:
-        value, slope = max(x - k, 0.0), -1.0
-    else:
-        value, slope = x + k, 1.0
-    return value, slope / value if value else 0.0
-
-
-@compiled
 def _apply(
     base: int, k: float, power: float, x: Floats, logs: Floats, parts: Floats, slopes: Floats
 ) -> None:
@@ -117,16 +107,26 @@ def _apply(
         for row in range(len(x)):
             by_k[row], by_power[row] = power / k if logs[row] > cap else 0.0, min(logs[row], cap)
             exponent[row] += power * by_power[row]
-    else:
-        needs_log = base == Base.ABOVE.value or (base == Base.SHIFT.value and power < 0)
+    elif base == Base.LOG.value:
         for row in range(len(x)):
-            value, slope = _base_and_slope(base, x[row], k)
-            by_k[row] = power * slope
-            by_power[row] = np.log(value) if needs_log and value > 0 else LOG_OF_ZERO
-            if power == 1 or power == 2:
-                product[row] *= value if power == 1 else value * value
-            else:
-                exponent[row] += power * by_power[row]
+            value = quick_log(x[row] + k) if k else logs[row]
+            product[row] *= value
+            by_k[row] = 1 / ((x[row] + k) * value) if value else 0.0
+    elif base == Base.SATURATION.value:
+        for row in range(len(x)):
+            by_k[row] = -1 / (x[row] + k)
+            product[row] *= -x[row] * by_k[row]
+    else:
+        falls = base == Base.REST.value or base == Base.BELOW.value
+        is_shift = base == Base.SHIFT.value
+        by_x, slope = -1.0 if falls else 1.0, -1.0 if base == Base.ABOVE.value else 1.0
+        least, is_whole = -np.inf if is_shift else 0.0, power == 1 or power == 2
+        for row in range(len(x)):
+            value = max(by_x * x[row] + slope * k, least)
+            by_k[row] = power * slope / value if value else 0.0
+            by_power[row] = quick_log(value) if value > 0 else LOG_OF_ZERO
+            product[row] *= value if power == 1 else value * value if power == 2 else 1.0
+            exponent[row] += 0.0 if is_whole else power * by_power[row]
 
 
 @compiled
@@ -144,16 +144,28 @@ def _evaluate(
             x, logs = objective.columns[layout[at, 1]], objective.logs[layout[at, 1]]
             _apply(layout[at, 2], numbers[at, 0], numbers[at, 1], x, logs, parts, slopes)
             for which in range(2):
-                for row in range(rows * layout[at, 3 + which]):
-                    columns[filled, row] = slopes[which, row]
-                filled += layout[at, 3 + which]
+                if layout[at, 3 + which]:
+                    _copy(slopes[which], columns[filled])
+                    filled += 1
             at += 1
+        own, product, exponent = values[term], parts[0], parts[1]
         for row in range(rows):
-            value = parts[0, row] * np.exp(parts[1, row]) if parts[1, row] else parts[0, row]
-            values[term, row] = columns[term, row] = value
+            own[row] = product[row] * quick_exp(exponent[row])
+        _copy(own, columns[term])
         for column in range(first, filled):
-            for row in range(rows):
-                columns[column, row] *= values[term, row]
+            _multiply(columns[column], own)
+
+
+@compiled
+def _copy(source: Floats, target: Floats) -> None:
+    for row in range(len(target)):
+        target[row] = source[row]
+
+
+@compiled
+def _multiply(target: Floats, factor: Floats) -> None:
+    for row in range(len(target)):
+        target[row] *= factor[row]
 
 
 @compiled
@@ -209,12 +221,9 @@ def _linearise(
     weights: Floats,
 ) -> float:
     _evaluate(layout, numbers, objective, values, basis)
-    for row in range(basis.shape[1]):
-        basis[-1, row] = objective.target[row]
+    _copy(objective.target, basis[-1])
     for column in range(len(basis)):
-        own = basis[column]
-        for row in range(len(own)):
-            own[row] *= objective.roots[row]
+        _multiply(basis[column], objective.roots)
     loss, column = _orthonormalise(basis, triangle, len(values)), len(values)
     _back_substitute(triangle, triangle[:, -1], weights)
     for at in range(len(layout)):
