@@ -69,11 +69,24 @@ def simplify(node: Node, ranges: Ranges | None = None) -> Node:
 
 
 def _rewritings(form: Any, *, expand: bool) -> Iterator[Any]:
+    """sympy is slow even where there is nothing to do, so each is tried only where it can act."""
+    expand &= any(factor.is_Add for product in form.atoms(sympy.Mul) for factor in product.args)
     for start in {form, sympy.expand_mul(form) if expand else form}:
-        joined = sympy.powsimp(start, combine="exp")
-        yield from (start, joined, sympy.factor_terms(joined))
+        bases = Counter(power.base for power in start.atoms(sympy.Pow))
+        joined = sympy.powsimp(start, combine="exp") if bases.total() > len(bases) else start
+        yield from (start, joined)
+        if any(map(_has_common_factor, joined.atoms(sympy.Add))):
+            yield sympy.factor_terms(joined)
         uses = Counter(s for term in sympy.Add.make_args(joined) for s in term.free_symbols)
         yield from (sympy.collect(joined, symbol) for symbol, count in uses.items() if count > 1)
+
+
+def _has_common_factor(total: Any) -> bool:
+    """Whether its terms may all share a symbol, or a whole number or a sign."""
+    weights = [term.as_coeff_Mul()[0] for term in total.args]
+    if all(weight.is_Rational for weight in weights) or all(weight < 0 for weight in weights):
+        return True
+    return bool(set.intersection(*(term.free_symbols for term in total.args)))
 
 
 def _is_whole_power(node: Node) -> bool:

@@ -77,6 +77,10 @@ class Constants:
             for s in steps
         )
 
+    def in_digits(self, digits: int) -> "Constants":
+        """Each rounded alone, whatever that does to the results."""
+        return replace(self, values=np.array([to_digits(v, digits) for v in self.values.tolist()]))
+
     def rounded(
         self,
         points: Mapping[str, Floats],

@@ -10,7 +10,7 @@ from plainfit.progress import listening, report
 
 Result = TypeVar("Result")
 # A worker takes two or three seconds to import scikit-learn and load the compiled kernels.
-_SECONDS_WORTH_WORKERS = 8.0
+_SECONDS_WORTH_WORKERS = 12.0
 _SECONDS_TO_JUDGE = 2.0  # a kind's first fit is slow only because it loads its kernels
 
 

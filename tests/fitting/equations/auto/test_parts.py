@@ -12,7 +12,7 @@ from plainfit.fitting.equations.auto.covariance import Covariance
 from plainfit.fitting.equations.auto.drafting import Draft, Frame
 from plainfit.fitting.equations.auto.features import ONE, feature_of, standardised
 from plainfit.fitting.equations.auto.refining import Objective, SlopeVector, refine
-from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, line, weight
+from plainfit.fitting.equations.auto.terms import Factor, Rules, Shape, line, shaped, weight
 
 X = np.random.default_rng(0).uniform([1, 0, 1990, 1e5], [9, 4, 2020, 9e5], (80, 4))
 FORMS = ("ln", "sqrt", "plain", "ln")
@@ -35,8 +35,18 @@ def random_terms(seed):
 
 
 def total(terms):
-    vector = SlopeVector(terms)
-    return vector.evaluate(vector.slopes, standardised(FEATURES, X))[2]
+    """In double precision, without the search's kernels."""
+    features = standardised(FEATURES, X)
+
+    def value(factor):
+        return shaped(factor.shape, sum(s * features[f] for f, s in factor.slopes.items()))
+
+    return sum(np.prod([value(factor) for factor in term], axis=0) for term in terms)
+
+
+def objective(roots, exponential):
+    parts = standardised(FEATURES, X), np.ones(80), roots
+    return Objective(*(part.astype(np.float32) for part in parts), exponential)
 
 
 def filled(draft, constants):
@@ -77,19 +87,22 @@ def test_rounding_keeps_signs_and_predictions_and_no_digit_is_spare(seed):
 @pytest.mark.parametrize("exponential", [False, True])
 def test_the_jacobian_agrees_with_finite_differences(exponential):
     terms = random_terms(0)
-    vector = SlopeVector(terms)
-    sample = Objective(standardised(FEATURES, X), np.ones(80), X[:, 0] / 50, exponential)
-    differences = approx_fprime(
-        vector.slopes, lambda slopes: -sample.miss(total(vector.with_slopes(slopes)))[0]
-    )
-    jacobian = refine(terms, sample, Rules(FEATURES, standardised(FEATURES, X)), 1e-9, 0).jacobian
-    assert pytest.approx(differences, abs=1e-5) == jacobian.T
+    vector, roots = SlopeVector(terms), X[:, 0] / 50
+
+    def predicted(slopes):
+        own = total(vector.with_slopes(slopes))
+        return roots * (np.exp(own) if exponential else own)
+
+    rules = Rules(FEATURES, standardised(FEATURES, X))
+    fit = refine(terms, objective(roots, exponential), rules, 1e-9, 0)
+    assert fit.residual == pytest.approx(roots - predicted(vector.slopes), abs=1e-5)
+    assert pytest.approx(approx_fprime(vector.slopes, predicted), abs=1e-4) == fit.jacobian.T
 
 
 def test_the_likelihood_agrees_with_scipy_and_its_gradients_with_finite_differences():
     random = np.random.default_rng(1)
     points, y, weights = random.normal(size=(12, 2)), random.normal(size=12), X[:12, 0]
-    logs = random.normal(size=9) / 2
+    logs, likeness = random.normal(size=9) / 2, np.kron(np.eye(4), (1 + np.eye(3)) / 2)
 
     def covariance(logs):
         return Covariance(np.exp(logs[:2]), *np.exp(logs[2:]))
@@ -97,10 +110,10 @@ def test_the_likelihood_agrees_with_scipy_and_its_gradients_with_finite_differen
     def reference(logs, points):
         own = covariance(logs)
         matrix = own.between(points, points) + np.diag(own.noise / weights)
-        matrix += own.grouped * np.kron(np.eye(4), np.ones((3, 3)))
+        matrix += own.grouped * likeness
         return -multivariate_normal(cov=matrix).logpdf(y) - 6 * np.log(2 * np.pi)
 
-    cost, by_logs, by_points = covariance(logs).cost(points, y, weights, np.arange(12) // 3)
+    cost, by_logs, by_points = covariance(logs).cost(points, y, weights, likeness)
     assert cost == pytest.approx(reference(logs, points))
     assert by_logs == pytest.approx(approx_fprime(logs, reference, 1e-6, points), abs=1e-4)
     moved = approx_fprime(points.ravel(), lambda p: reference(logs, p.reshape(12, 2)), 1e-6)
@@ -112,7 +125,7 @@ def test_a_hinge_past_the_rows_is_dropped(knot, terms):
     # The years of the data end just short of 2020.
     years = FEATURES[3]
     hinge = Factor(Shape.HINGE, {3: 1.0, ONE: (years.centre - knot) / years.spread})
-    sample = Objective(standardised(FEATURES, X), np.ones(80), np.full(80, 80**-0.5), False)
+    sample = objective(np.full(80, 80**-0.5), False)
     fit = refine(
         ((weight(1.0),), (weight(1.0), hinge)),
         sample,

@@ -3,27 +3,31 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from plainfit.expression import Symbol, hinge
 from plainfit.expression.bounds import bounds_over
+from plainfit.fitting.constants import Constants
 from plainfit.fitting.equation import RESULT, columns_of, on_columns
-from plainfit.fitting.equations.auto.distillation import long_equations
+from plainfit.fitting.equations.auto.distillation import Distillation
 from plainfit.fitting.equations.auto.features import two_levels
 from plainfit.fitting.equations.auto.short_end import plain_equations
 from plainfit.fitting.equations.auto.targets import Targets
 from plainfit.fitting.equations.auto.terms import reference_for
 from plainfit.fitting.equations.auto.trends import apparent_trend
-from plainfit.fitting.finishing import ranges_of, rounded
+from plainfit.fitting.finishing import ranges_of
 from plainfit.fitting.front import Candidate, written_out
 from plainfit.model import Step
 from plainfit.printing.excel.formula import cell_formula
 
 _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one that is listed
 # A longer search is made while the best equation's error is this far above the surrogate's.
-_WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.08
+_WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.15
 _ROWS_AN_INPUT = 4  # with fewer, the surrogate finds shapes in inputs that are only noise
+_DIGITS = (5, 4, 3)  # tried in turn for an equation that is too long with all of its own
 _SUM = "total"
 
 
@@ -67,22 +71,24 @@ class Gathering:
                 )
         return steady + [one for one in turning if _earns_turns(one, steady)]
 
+    @cached_property
+    def _distillation(self) -> Distillation:
+        return Distillation(self.targets, self.max_terms, self.max_length)
+
     def _long(self, trends: Sequence[int], plain: Sequence[Candidate]) -> list[Candidate]:
         """Only those that do what no plain equation does."""
         bar = min(one.cost for one in plain) / _LONG_LEAD
-        equations = long_equations(self.targets, trends, self.max_terms, self.max_length, bar)
+        equations = self._distillation.equations(trends, bar)
         found = filter(None, (self._judged(*equation) for equation in equations))
         return [replace(one, is_plain=False) for one in found if one.cost < bar]
 
     def _judged(self, steps: tuple[Step, ...], constants: int) -> Candidate | None:
         """None if it is too long, or cannot be worked out."""
         steps = self._clamped(steps) if self.targets.clamped else steps
-        if self._length(steps) > self.max_length:
-            steps = rounded(steps, self.targets.rows, self.targets.trends)
-            if self._length(steps) > self.max_length:
-                return None
-        one = self.targets.judged(steps, constants)
-        return one if np.isfinite(one.cost) else None
+        shortened = chain([steps], (Constants.of(steps).in_digits(n).filled() for n in _DIGITS))
+        fitting = next((own for own in shortened if self._length(own) <= self.max_length), None)
+        one = self.targets.judged(fitting, constants) if fitting else None
+        return one if one and np.isfinite(one.cost) else None
 
     def _clamped(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
         if bounds_over(written_out(steps), ranges_of(self.targets.rows)).low >= 0:
@@ -92,9 +98,12 @@ class Gathering:
         return (*steps[:-1], replace(steps[-1], name=_SUM), clamp)
 
     def _length(self, steps: Sequence[Step]) -> int:
+        return len("=" + cell_formula(written_out(steps), self._cells))
+
+    @cached_property
+    def _cells(self) -> dict[str, str]:
         columns = columns_of(self.targets.surrogate.rows.X)
-        cells = {name: reference_for(two_levels(x) == (0, 1)) for name, x in columns.items()}
-        return len("=" + cell_formula(written_out(steps), cells))
+        return {name: reference_for(two_levels(x) == (0, 1)) for name, x in columns.items()}
 
 
 def _earns_turns(one: Candidate, steady: Iterable[Candidate]) -> bool:

@@ -10,46 +10,49 @@ from plainfit.fitting.equations.auto.features import curved_form, feature_of, st
 from plainfit.fitting.equations.auto.refining import Objective, refine
 from plainfit.fitting.equations.auto.search import Goal, Search
 from plainfit.fitting.equations.auto.targets import SEARCH_ROWS, Targets
-from plainfit.fitting.equations.auto.terms import Rules, constants_in
+from plainfit.fitting.equations.auto.terms import Rules, Terms, constants_in
 from plainfit.model import Step
 
 _READING_PRICE = 0.0006  # of a constant, however many rows there are
 _EXACT = 2.5e-7  # of the variance
-_SHORTER = 0.8  # each row has at most this share of the constants of the next
+_SHORTER = 0.7  # each row has at most this share of the constants of the next
 
 
-def long_equations(
-    targets: Targets, trends: Sequence[int], max_terms: int, max_length: int, bar: float
-) -> Iterator[tuple[tuple[Step, ...], int]]:
-    """The best, then ever shorter ones, each with the count of its constants.
+class Distillation:
+    """Each search after the first goes on from the last one's best, under fewer trends."""
 
-    Those whose error on new rows must be above `bar` are passed over.
-    """
-    frame = _frame(targets, trends)
-    seen = standardised(frame.features, targets.surrogate.rows.X)
-    rules, unit = Rules(frame.features, seen), frame.scale**2
-    goal = Goal(
-        max_terms=max_terms,
-        max_length=max_length,
-        noise=(targets.noise + _EXACT * targets.rows.y.var()) / unit * targets.is_copy,
-        price=targets.price + _READING_PRICE,
-        shrinkage=2e-4 if targets.is_copy else 2e-5,
-        damping=0.02,
-        steps=6,
-        swaps=3,
-    )
-    found = Search(_objective(targets.points, frame), rules, goal).run()
-    most = np.inf
-    for place, (_, error, terms) in enumerate(found):
-        hopeless = targets.is_copy and targets.noise + error * unit > bar**2
-        if not hopeless and (constants := constants_in(terms)) <= most:
+    def __init__(self, targets: Targets, max_terms: int, max_length: int) -> None:
+        self.targets, self.max_terms, self.max_length = targets, max_terms, max_length
+        self._best: Terms = ()
+
+    def equations(
+        self, trends: Sequence[int], bar: float
+    ) -> Iterator[tuple[tuple[Step, ...], int]]:
+        """The best, then ever shorter ones, each with the count of its constants.
+
+        Those whose error on new rows must be above `bar` are passed over.
+        """
+        targets, frame = self.targets, _frame(self.targets, trends)
+        seen = standardised(frame.features, targets.surrogate.rows.X)
+        rules, unit = Rules(frame.features, seen), frame.scale**2
+        goal = Goal(
+            max_terms=self.max_terms,
+            max_length=self.max_length,
+            noise=(targets.noise + _EXACT * targets.rows.y.var()) / unit * targets.is_copy,
+            price=targets.price + _READING_PRICE,
+            shrinkage=2e-4 if targets.is_copy else 2e-5,
+        )
+        found = Search(_objective(targets.points, frame), rules, goal).run(self._best)
+        self._best, most = found[0].terms, np.inf
+        for place, (_, error, terms) in enumerate(found):
+            hopeless = targets.is_copy and targets.noise + error * unit > bar**2
+            if hopeless or (constants := constants_in(terms)) > most:
+                continue
             # The next after the best is only a little shorter, in case the best prints too long.
             most = constants * (_SHORTER if place else 0.95)
             if len(targets.rows.y) > SEARCH_ROWS and not place:
-                ridge = goal.shrinkage * error / 10 + 1e-20
-                terms = refine(
-                    terms, _objective(targets.final_points, frame), rules, ridge, 8
-                ).terms
+                whole, ridge = _objective(targets.final_points, frame), goal.shrinkage * error / 10
+                terms = refine(terms, whole, rules, ridge + 1e-20, 8).terms
             if np.isfinite((draft := Draft(terms, frame)).constants).all():
                 yield draft.unknowns.filled(), constants
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plainfit.expression import Floats, Mask
 from plainfit.fitting.equations.auto.features import ONE, two_levels
@@ -159,7 +160,7 @@ class Proposer:
             values = np.prod([self._values(factor) for factor in factors], axis=0)
             yield self._new_term(fit, factors, fit.roots * values)
 
-    def _parents(self, fit: Linearised) -> Iterator[tuple[Term, Floats]]:
+    def _parents(self, fit: Linearised) -> Iterator[tuple[Term, NDArray[np.floating]]]:
         """What a new factor may join: nothing, any factor of a term, or a whole short term."""
         yield (), fit.roots
         row = 0
@@ -171,8 +172,8 @@ class Proposer:
             if 1 < len(values) < _MOST_FACTORS:
                 yield term[1:], fit.roots * values.prod(axis=0)
         # A trend rules out the product of two lines, and neither need show an effect alone.
-        for factor, values in self.ramps:
-            yield (factor,), fit.roots * values
+        for factor, ramp in self.ramps:
+            yield (factor,), fit.roots * ramp
 
     def _new_products(self, fit: Linearised) -> Iterator[Move]:
         parents, columns = zip(*self._parents(fit), strict=True)

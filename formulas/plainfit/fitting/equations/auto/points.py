@@ -15,7 +15,7 @@ from plainfit.fitting.equations.auto.surrogate import Surrogate
 
 _NEIGHBOURS, _POINTS = 8, 1200
 # Weights, where the points among the rows have 1
-_ACROSS, _MIXED, _PAST = 0.03, 0.02, 0.02
+_ACROSS, _TAILS, _MIXED, _PAST = 0.02, 0.01, 0.02, 0.02
 # At a new site the inputs need not go together as they did at the others, and the fewer the sites,
 # the likelier it is to lie beyond them all.
 _MIXED_AT_A_SITE, _WIDENED, _PAST_ONE_SITE = 0.2, 0.5, 1.5
@@ -31,7 +31,8 @@ def synthetic_points(surrogate: Surrogate, rng: np.random.Generator) -> Rows:
     past = _past_the_ends(X, count // 6, _REACH + _REACH_OF_ONE_SITE * rarity, rng)
     parts = [
         (_among_rows(surrogate.leader, count, rng).clip(low, high), 1.0),
-        (rng.uniform(low, high, (count // 8, len(low))), _ACROSS),
+        (rng.uniform(low, high, (count // 12, len(low))), _ACROSS),
+        (_in_the_tails(X, count // 6, rng), _TAILS),
         (mixed, _MIXED_AT_A_SITE if rarity else _MIXED),
         (past, _PAST + _PAST_ONE_SITE * rarity),
     ]
@@ -71,6 +72,12 @@ def _among_rows(process: Process, count: int, rng: np.random.Generator) -> Float
     chosen = rng.random(first.shape) * (steps != 0)
     moved[swapped] = (steps * (chosen == chosen.max(axis=1, keepdims=True)))[swapped]
     return process.warp.inputs(logs[starts] + moved)
+
+
+def _in_the_tails(X: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Rare values of several inputs at once, where a product of terms could run wild unseen."""
+    ranks = rng.beta(0.4, 0.4, (count, X.shape[1])) * (len(X) - 1)
+    return np.take_along_axis(np.sort(X, axis=0), ranks.round().astype(int), axis=0)
 
 
 def _past_the_ends(X: Floats, count: int, reach: float, rng: np.random.Generator) -> Floats:

@@ -24,8 +24,11 @@ from plainfit.fitting.equations.auto.terms import (
 from plainfit.progress import report
 
 _PATIENCE = 4  # steps without a better score
-_MOST_TRIES, _MOST_STEPS = 3, 150
+_MOST_TRIES, _MOST_MOVES = 3, 150
 _ROOM_FOR_A_TERM = 50
+_STEPS = 6  # of refining after each move
+_SWAPS = 3  # of weak parts for better ones, once the equation is full
+_DAMPING = 0.02  # distrust of gains that need the other constants to move far
 _MARS_TERMS = 9
 _EXACT = 1e-18
 
@@ -39,9 +42,6 @@ class Goal:
     noise: float  # the mean square that even a perfect copy of the sample would show on new rows
     price: float
     shrinkage: float  # the ridge, as a share of the error
-    damping: float  # distrust of gains that need the other constants to move far
-    steps: int  # of refining after each move
-    swaps: int  # of weak parts for better ones, once the equation is full
 
 
 class Scored(NamedTuple):
@@ -56,20 +56,22 @@ class Search:
         self._proposer = Proposer(sample, rules)
         self._found: list[Scored] = []
 
-    def run(self) -> list[Scored]:
+    def run(self, start: Terms = ()) -> list[Scored]:
         """Every equation met, best first. The constant is always among them."""
         mean = float(self.sample.roots**2 @ self.sample.target)
-        start: Terms = ((weight(math.log(mean) if self.sample.exponential else mean),),)
-        constant = self._noted(self._settled(start, 0.0, 0))
-        # A line or a power law first, so that the other terms read as corrections to it
-        if 3 * len(self.sample.features) <= len(self.sample.target):
-            self._trim((*start, *self._lines(range(1, len(self.sample.features)))), 0.0)
+        level: Terms = ((weight(math.log(mean) if self.sample.exponential else mean),),)
+        constant = self._noted(self._settled(level, 0.0, 0))
+        if start:
+            self._noted(self._settled(start, self.sample.error(start), _STEPS))
+        elif 3 * len(self.sample.features) <= len(self.sample.target):
+            # A line or a power law first, so that the other terms read as corrections to it
+            self._trim((*level, *self._lines(range(1, len(self.sample.features)))), 0.0)
         best = min(self._found, key=_score)
         self._grow(self._settled(best.terms, best.error, 0))
         best = min(self._found, key=_score)
         self._trim(best.terms, best.error)
         if constant.error > _EXACT and not (self.rules.monotone or self.sample.exponential):
-            self._trim((*start, *self._mars_terms(constant)), 0.0)
+            self._trim((*level, *self._mars_terms(constant)), 0.0)
         return sorted(self._found, key=_score)
 
     def _lines(self, features: Iterable[int]) -> list[Term]:
@@ -88,8 +90,8 @@ class Search:
             fit = shorter
 
     def _grow(self, fit: Linearised) -> None:
-        goal, swaps, since = self.goal, self.goal.swaps, len(self._found)
-        for _ in range(_MOST_STEPS):
+        goal, swaps, since = self.goal, _SWAPS, len(self._found)
+        for _ in range(_MOST_MOVES):
             report("Building the equation", len(fit.terms), goal.max_terms)
             # Even a perfect copy would not pay for one more constant.
             if fit.error <= goal.price * goal.noise + _EXACT:
@@ -103,7 +105,7 @@ class Search:
             if not (longer := self._longer(fit)):
                 return
             fit = longer
-            if self._stale(since) >= (_PATIENCE if swaps == goal.swaps else 5 * _PATIENCE):
+            if self._stale(since) >= (_PATIENCE if swaps == _SWAPS else 5 * _PATIENCE):
                 return
 
     def _room(self, fit: Linearised) -> int:
@@ -134,20 +136,20 @@ class Search:
         if not (options := without_weakest(fit, self.rules)):
             return None
         return self._noted(
-            self._settled(min(options, key=self.sample.error), fit.error, self.goal.steps - 2)
+            self._settled(min(options, key=self.sample.error), fit.error, _STEPS - 2)
         )
 
     def _longer(self, fit: Linearised) -> Linearised | None:
         moves = self._proposer.moves(fit, len(fit.terms) < self.goal.max_terms)
         batches = (
-            islice(best_batches(fit, moves, self._room(fit), self.goal.damping), _MOST_TRIES)
+            islice(best_batches(fit, moves, self._room(fit), _DAMPING), _MOST_TRIES)
             if moves
             else ()
         )
         best, most = None, 0.0
         for tried, batch in enumerate(batches, 1):
             terms = reduce(lambda terms, move: move.applied(terms), batch, fit.terms)
-            new = self._settled(terms, fit.error, self.goal.steps)
+            new = self._settled(terms, fit.error, _STEPS)
             gain = self._log_error(0.999 * fit.error) - self._log_error(new.error)
             worth = gain / sum(move.length + OVERHEAD for move in batch)
             if worth > most:
