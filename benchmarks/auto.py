@@ -1,10 +1,12 @@
 """AutoEquation's accuracy, size and speed: python benchmarks/auto.py [PART...]
 
 The parts are sites, command, suite, untuned, noise and speed. The default is all of them.
+The environment variable SEED seeds the searches, but not the folds.
 """
 
 import suite  # isort: skip
 
+import os
 import re
 import sys
 import tempfile
@@ -25,6 +27,7 @@ from plainfit.fitting.equation import result_of
 from plainfit.fitting.front import written_out
 from plainfit.fitting.training import Recipe
 
+SEED = int(os.environ.get("SEED", 0))
 PICKS = (None, 30, "best")
 # These played no part in the design.
 SET_ASIDE = (
@@ -40,7 +43,7 @@ def held_out(X, y, groups=None):
     """The pooled RMSE of each pick. An undefined prediction counts as the mean."""
     folds, predicted = suite.fold_numbers(len(y), groups), np.empty((len(PICKS), len(y)))
     for held in (folds == fold for fold in np.unique(folds)):
-        fitted = AutoEquation().fit(
+        fitted = AutoEquation(random_state=SEED).fit(
             X[~held], y[~held], groups=None if groups is None else groups[~held]
         )
         for own, pick in zip(predicted, PICKS, strict=True):
@@ -55,7 +58,7 @@ def accuracy(tables, peer, peer_rmse):
     print("|---|---|---|---|---|---|")
     results = {}
     for name, (X, y, *groups) in tables.items():
-        chosen = AutoEquation().fit(X, y, None, *groups).equation_.choices.chosen
+        chosen = AutoEquation(random_state=SEED).fit(X, y, None, *groups).equation_.choices.chosen
         ornate = bool(re.search(r"tanh|exp\(-\(", to_text(written_out(chosen.steps))))
         results[name] = held_out(X, y, *groups) / peer_rmse(name, X, y), chosen.size, ornate
         summarise(name, [results[name]])
@@ -77,7 +80,7 @@ def on_sites():
     X, y, earthquakes = suite.site_tables()["lateral_spread"]
     predicted = np.empty(len(y))
     for held in (earthquakes == own for own in np.unique(earthquakes)):
-        fitted = AutoEquation().fit(X[~held], y[~held], groups=earthquakes[~held])
+        fitted = AutoEquation(random_state=SEED).fit(X[~held], y[~held], groups=earthquakes[~held])
         predicted[held] = np.nan_to_num(fitted.predict(X[held]), nan=y[~held].mean())
     score = 1 - np.mean((predicted - y) ** 2) / y.var()
     print(f"\nLateral spread, leaving out each earthquake: R² {score:.2f}")
@@ -98,7 +101,7 @@ def as_the_command_fits():
         for held in (folds == fold for fold in np.unique(folds)):
             rows = screened(whole.take(np.flatnonzero(~held)), choose_scale=True)
             predicted[held] = np.nan_to_num(
-                Recipe("auto").fit(rows).raw(X[held]), nan=y[~held].mean()
+                Recipe("auto", seed=SEED).fit(rows).raw(X[held]), nan=y[~held].mean()
             )
             logs += rows.target.proportional
         ratios.append(np.sqrt(np.mean((predicted - y) ** 2)) / peers[name]["forest"])
@@ -115,8 +118,8 @@ def on_untuned():
     def earth_rmse(name, X, y):
         return np.sqrt(np.mean((run_earth(X, y, suite.fold_numbers(len(y)))[1] - y) ** 2))
 
-    accuracy(untuned.real_tables(), "earth", earth_rmse)
-    accuracy(untuned.synthetic_tables(), "earth", earth_rmse)
+    for tables in (untuned.fresh_tables, untuned.real_tables, untuned.synthetic_tables):
+        accuracy(tables(), "earth", earth_rmse)
 
 
 def on_noise():

@@ -1,4 +1,4 @@
-"""Small, noisy tables that played no part in choosing AutoEquation's method or constants."""
+"""Small, noisy tables. Those of `fresh_tables` played no part in AutoEquation's design."""
 
 import subprocess
 
@@ -18,6 +18,20 @@ _FROM_R = {
     "attenu": "attenu[c('mag', 'dist', 'accel')]",
     "quakes": "quakes[1:200, ]",
     "states": "state.x77[, c(1:3, 5:8, 4)]",
+}
+_FRESH = {
+    "arrests": "USArrests[c(2:4, 1)]",
+    "judges": "USJudgeRatings",
+    "iris": "iris[1:4]",
+    "seatbelts": "Seatbelts[, c('kms', 'PetrolPrice', 'front', 'rear', 'law', 'DriversKilled')]",
+    "cats": "data.matrix(MASS::cats)",
+    "hills": "MASS::hills",
+    "crime": "MASS::UScrime",
+    "births": "MASS::birthwt[-1]",
+    "petrol": "MASS::petrol[-1]",
+    "rubber": "MASS::Rubber[c(2, 3, 1)]",
+    "cars93": "MASS::Cars93[c('EngineSize', 'Horsepower', 'RPM', 'Length', 'Weight', 'MPG.city')]",
+    "pima": "MASS::Pima.tr[c(1:4, 6, 7, 5)]",
 }
 # Rows, each input's range, the law, and the noise as a share of the law's standard deviation
 _LAWS = {
@@ -66,6 +80,10 @@ def real_tables():
     return {name: _from_r(code) for name, code in _FROM_R.items()} | {
         "diabetes": (X[:200], y[:200])
     }
+
+
+def fresh_tables():
+    return {name: _from_r(code) for name, code in _FRESH.items()}
 
 
 def synthetic_tables():

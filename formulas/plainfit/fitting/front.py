@@ -32,6 +32,7 @@ _LEAST_GAIN = 1e-7  # of the largest error: less is only rounding
 _CLEAR, _LEAST_LEAD, _SURE_LEAD = 0.5, 0.004, 0.025
 _ORNAMENT = 0.08  # the further lead that an equation needs if it is not plain
 _READING = 0.0004  # the share of the error that each further number, input or operator must save
+_UNREADABLE = 60  # further nodes, past which more make it no harder to read
 _EITHER = frozenset((1, -1))
 _NEVER_FALLING = ("add", "max", "min", "exp", "ln", "sqrt", "tanh")
 
@@ -95,15 +96,19 @@ class Candidate:
     def size(self) -> int:
         return size(written_out(self.steps))
 
+    def doubt(self, other: "Candidate") -> float:
+        """The standard error of its lead over `other`, as a share of the other's error."""
+        ratio = self.cost / other.cost
+        return float(np.linalg.norm(other.scatter - ratio**2 * self.scatter)) / 2
+
     def clearly_beats(self, other: "Candidate") -> bool:
         """By more than the standard error of their difference, and by enough for its length."""
         if self.cost >= other.cost:
             return False
-        ratio = self.cost / other.cost
-        doubt = float(np.linalg.norm(other.scatter - ratio**2 * self.scatter)) / 2
-        lead = min(max(_CLEAR * doubt, _LEAST_LEAD), _SURE_LEAD)
+        lead = min(max(_CLEAR * self.doubt(other), _LEAST_LEAD), _SURE_LEAD)
         lead += _ORNAMENT * (other.is_plain and not self.is_plain)
-        return ratio < math.exp(-lead - _READING * max(self.size - other.size, 0))
+        longer = min(max(self.size - other.size, 0), _UNREADABLE)
+        return self.cost < other.cost * math.exp(-lead - _READING * longer)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,6 +28,7 @@ _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one tha
 _WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.15
 _ROWS_AN_INPUT = 4  # with fewer, the surrogate finds shapes in inputs that are only noise
 _DIGITS = (5, 4, 3)  # tried in turn for an equation that is too long with all of its own
+_BEYOND_DOUBT = 2.5  # standard errors: a few odd rows must not turn an equation
 _SUM = "total"
 
 
@@ -45,9 +46,7 @@ class Gathering:
         found = plain.copy()
         rows, inputs = targets.rows.X.shape
         if rows >= _ROWS_AN_INPUT * inputs and self._falls_short(found, _WORTH_LENGTH):
-            trends = [
-                t or apparent_trend(targets.surrogate, c) for c, t in enumerate(targets.trends)
-            ]
+            trends = self._apparent_trends
             found += self._long(trends, plain)
             if trends != targets.trends and self._falls_short(found, _WORTH_TURNS):
                 found += self._long(targets.trends, plain)
@@ -58,6 +57,12 @@ class Gathering:
                 least = min(least, one.cost)
         return front
 
+    @cached_property
+    def _apparent_trends(self) -> list[int]:
+        """Those that are stated, and those that the surrogate keeps all but a little."""
+        surrogate, stated = self.targets.surrogate, self.targets.trends
+        return [trend or apparent_trend(surrogate, column) for column, trend in enumerate(stated)]
+
     def _falls_short(self, found: Sequence[Candidate], ratio: float) -> bool:
         """The surrogate of a large table is no measure of what can be reached."""
         return min(one.cost for one in found) > ratio * math.sqrt(self.targets.noise)
@@ -65,6 +70,8 @@ class Gathering:
     def _plain(self) -> list[Candidate]:
         steady, turning = list[Candidate](), list[Candidate]()
         for own in plain_equations(self.targets, self.max_terms, is_logarithm=self.is_logarithm):
+            if any(self._apparent_trends[column] for column in own.turns):
+                continue
             if one := self._judged(own.steps, own.constants):
                 (turning if own.turns else steady).append(
                     replace(one, is_reference=own.is_reference, is_plain=own.reads_well)
@@ -107,5 +114,9 @@ class Gathering:
 
 
 def _earns_turns(one: Candidate, steady: Iterable[Candidate]) -> bool:
-    """Whether it clearly beats the equations without a turn, up to half as long again."""
-    return all(one.clearly_beats(other) for other in steady if other.size <= 1.5 * one.size)
+    """Whether it beats beyond doubt the equations without a turn, up to half as long again."""
+    return all(
+        one.clearly_beats(other) and 1 - one.cost / other.cost > _BEYOND_DOUBT * one.doubt(other)
+        for other in steady
+        if other.size <= 1.5 * one.size
+    )

@@ -1,6 +1,6 @@
 """The short end of the front: plain equations, each as its steps and the count of its constants."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ _ROUNDING = 0.3  # the price that a round knee is worth, where a constant's is 2
 class Plain(NamedTuple):
     steps: tuple[Step, ...]
     constants: int
-    turns: bool = False
+    turns: Sequence[int] = ()  # the columns in which it may
     is_reference: bool = False
     reads_well: bool = True
 

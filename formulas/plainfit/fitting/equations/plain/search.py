@@ -155,8 +155,9 @@ class Search:
     def allows(self, fit: Solved) -> bool:
         return self._score(fit) < math.inf
 
-    def turns(self, fit: Solved) -> bool:
-        return 0 in self._ways(fit).values()
+    def turns(self, fit: Solved) -> list[int]:
+        """The columns in which it is not proved to keep one direction."""
+        return [column for column, way in self._ways(fit).items() if not way]
 
     def _ways(self, fit: Solved) -> dict[int, int]:
         return directions(fit.terms, fit.weights.tolist(), self.inputs.accepted)
@@ -205,7 +206,7 @@ class Search:
             return
         score, fit = self._simplest(free, score)
         if score < math.inf and not self._cancels(fit, _CANCELLING):
-            insort(self._found, Found(fit.size, score, free, fit, self.turns(fit)))
+            insort(self._found, Found(fit.size, score, free, fit, bool(self.turns(fit))))
 
     def _is_hopeless(self, free: Solved, score: float) -> bool:
         """Whether a shorter one is far ahead, whatever simple powers may save."""
