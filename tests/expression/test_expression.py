@@ -60,6 +60,7 @@ def test_a_number_holds_no_more_digits_than_excel():
 
 def test_size_counts_what_is_written():
     assert size(parse("a + b + 2*c")) == 7
+    assert [size(parse(text)) for text in ("80 - x", "max(0, 3 - x)", "-x + 80")] == [3, 5, 4]
 
 
 def test_text_reads_back_to_the_same_values():

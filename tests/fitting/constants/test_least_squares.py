@@ -74,6 +74,13 @@ def test_a_nearly_exact_fit_has_the_errors_of_its_typed_digits(text):
     assert error == pytest.approx(np.sqrt(4e-28 / 2 / 0.05), rel=1e-6, abs=0)
 
 
+def test_more_digits_do_not_move_a_row_across_a_condition():
+    x = np.arange(1.0, 7.0)  # in doubles, 0.1*3 is above 0.3
+    steps = [Step("t", parse("0.1*x")), Step("y", parse("if(t > 0.3, a, b)"))]
+    found = LeastSquares(steps, ["x"], [Unknown("a"), Unknown("b")]).fit(rows_of(x, 2.0 + (x < 3)))
+    assert found.residuals == pytest.approx(np.zeros(6), abs=1e-14)
+
+
 @pytest.mark.parametrize(("across", "up"), [(1, 1), (1e6, 1e-7), (1e-5, 1e9)])
 def test_units_play_no_part(across, up):
     x = np.linspace(400, 500, 40) * across

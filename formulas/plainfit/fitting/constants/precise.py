@@ -11,6 +11,7 @@ from plainfit.expression import Call, Floats, Node, Number, Symbol, evaluate
 from plainfit.fitting.constants.descent import Problem, column_sizes
 
 _DIGITS = 40
+_ROUNDING = 1e-11  # of the largest value
 _NAMESAKES = ("exp", "ln", "log10", "sqrt", "sin", "cos", "tan", "atan", "tanh")
 _OPERATORS: dict[str, Callable[..., Any]] = {name: getattr(mpmath, name) for name in _NAMESAKES} | {
     "add": lambda *terms: mpmath.fsum(terms),
@@ -28,7 +29,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {name: getattr(mpmath, name) for nam
 def precise_residuals(problem: Problem, values: Floats, plain: Floats) -> Floats:
     """At the minimum beside `values`, which no doubles hold, with each number as it was typed.
 
-    A row keeps its `plain` residual if only rounding gave it a value.
+    A row keeps its `plain` residual if more digits take another branch, or give no value.
     """
     program, residuals = problem.program, []
     with mpmath.workdps(_DIGITS):
@@ -38,7 +39,8 @@ def precise_residuals(problem: Problem, values: Floats, plain: Floats) -> Floats
             for step in program.steps:
                 result = known[step.name] = _value(step.expression, known)
             residuals.append(float(_typed(measured) - result))
-    precise = np.where(np.isfinite(residuals), residuals, plain)
+    is_near = np.abs(residuals - plain) < _ROUNDING * np.abs(problem.loss.measured).max()
+    precise = np.where(is_near, residuals, plain)
     free = np.flatnonzero((problem.low < values) & (values < problem.high)).tolist()
     slopes, roots = program.run(values[None], free)[1][0], np.sqrt(problem.loss.weights)
     slopes /= column_sizes(slopes)[:, None]

@@ -120,6 +120,14 @@ def test_size_limits_are_obeyed(terms, length):
     assert len(cell_formula(node, {f"x{n}": "$B$12" for n in range(6)})) < length
 
 
+def test_a_length_limit_keeps_the_digits_of_a_far_origin():
+    random = np.random.default_rng(0)
+    metres = random.uniform(0, 50, (200, 2))
+    y = np.sin(metres[:, 0] / 12) * metres[:, 1] / 10 + random.normal(0, 0.05, 200)
+    northings = metres + np.array([5.4e6, 0])
+    assert AutoEquation(max_length=300).fit(northings, y).score(northings, y) > 0.99
+
+
 def test_the_trade_off_lists_equations_with_their_own_errors():
     fitted = AutoEquation().fit(np.column_stack([np.ones(150), X]), Y)
     front, values = fitted.equation_.front, columns_of(np.column_stack([np.ones(150), X]))

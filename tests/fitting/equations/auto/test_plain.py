@@ -9,10 +9,12 @@ from plainfit import AutoEquation
 from plainfit.expression import size
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import result_of
+from plainfit.fitting.equations.auto.points import thinned
 from plainfit.fitting.equations.plain.factors import directions, size_of, steps_of
 from plainfit.fitting.equations.plain.objective import objective_of
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import term_values
+from shared import shared_path
 
 RANDOM = np.random.default_rng(0)
 X, NOISE = RANDOM.uniform(1, 9, (90, 3)), RANDOM.normal(size=90)
@@ -52,6 +54,33 @@ def test_a_noisy_power_law_gets_simple_exponents():
     logged = chosen(AutoEquation().fit(X, np.log10(y), signed=True))
     assert " 2*log10(x_1) + " in f" {logged}"
     assert " - log10(x_3)" in logged
+
+
+def test_like_powers_share_one_exponent():
+    y = 3 * (X[:, 0] * X[:, 1] / X[:, 2]) ** 1.5
+    assert chosen(AutoEquation().fit(X, y)) == "3*(x_1*x_2/x_3)^1.5"
+
+
+def test_an_exact_law_with_a_threshold_comes_back():
+    y = 1 + X[:, 1] * np.sqrt(np.maximum(0, X[:, 0] - 5))
+    assert AutoEquation().fit(X, y).predict([[14, 2, 1], [4, 8, 1]]) == pytest.approx([7, 1])
+
+
+def test_a_few_odd_rows_do_not_turn_the_compression_index():
+    path = shared_path("data/sites/compression_index.csv")
+    table = np.loadtxt(path, delimiter=",", quotechar='"', skiprows=1, usecols=range(1, 6))
+    soils = np.tile(np.median(table[:, :-1], axis=0), (30, 1))
+    soils[:, 2] = np.linspace(0.3, 7, 30)
+    assert np.diff(AutoEquation().fit(table[:, :-1], table[:, -1]).predict(soils)).min() >= 0
+
+
+def test_thinned_points_weigh_as_they_all_do():
+    random = np.random.default_rng(3)
+    weights = np.append(np.full(50, 40.0), random.random(3950))
+    points = Rows(random.random((4000, 1)), (weights > 1) * 1.0, weights)
+    few = thinned(points, 600)
+    assert (len(few.y), few.y.sum()) == (600, 50)
+    assert np.average(few.y, weights=few.weights) == pytest.approx(2000 / weights.sum(), rel=0.06)
 
 
 def test_a_saturating_ratio_is_found():

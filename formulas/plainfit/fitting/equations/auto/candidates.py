@@ -1,24 +1,23 @@
 """The rows of the front: plain equations first, and long ones where those fall short."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from plainfit.expression import Symbol, hinge
 from plainfit.expression.bounds import bounds_over
 from plainfit.fitting.constants import Constants
-from plainfit.fitting.equation import RESULT, columns_of, on_columns
+from plainfit.fitting.equation import RESULT, columns_of, on_columns, result_of
 from plainfit.fitting.equations.auto.distillation import Distillation
 from plainfit.fitting.equations.auto.features import two_levels
 from plainfit.fitting.equations.auto.short_end import plain_equations
 from plainfit.fitting.equations.auto.targets import Targets
 from plainfit.fitting.equations.auto.terms import reference_for
 from plainfit.fitting.equations.auto.trends import apparent_trend
-from plainfit.fitting.finishing import ranges_of
+from plainfit.fitting.finishing import ranges_of, rounded
 from plainfit.fitting.front import Candidate, written_out
 from plainfit.model import Step
 from plainfit.printing.excel.formula import cell_formula
@@ -27,7 +26,7 @@ _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one tha
 # A longer search is made while the best equation's error is this far above the surrogate's.
 _WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.15
 _ROWS_AN_INPUT = 4  # with fewer, the surrogate finds shapes in inputs that are only noise
-_DIGITS = (5, 4, 3)  # tried in turn for an equation that is too long with all of its own
+_DIGITS = 5
 _BEYOND_DOUBT = 2.5  # standard errors: a few odd rows must not turn an equation
 _SUM = "total"
 
@@ -92,10 +91,20 @@ class Gathering:
     def _judged(self, steps: tuple[Step, ...], constants: int) -> Candidate | None:
         """None if it is too long, or cannot be worked out."""
         steps = self._clamped(steps) if self.targets.clamped else steps
-        shortened = chain([steps], (Constants.of(steps).in_digits(n).filled() for n in _DIGITS))
-        fitting = next((own for own in shortened if self._length(own) <= self.max_length), None)
+        fitting = next(
+            (s for s in self._shortened(steps) if self._length(s) <= self.max_length), ()
+        )
         one = self.targets.judged(fitting, constants) if fitting else None
         return one if one and np.isfinite(one.cost) else None
+
+    def _shortened(self, steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
+        """In ever fewer digits. Rounding each constant alone is quick, and is mostly enough."""
+        yield steps
+        rows, quick = self.targets.surrogate.rows, Constants.of(steps).in_digits(_DIGITS).filled()
+        exact = result_of(steps, rows.X)
+        if np.abs(result_of(quick, rows.X) - exact).max() <= 3 * rows.tolerance(rows.rmse(exact)):
+            yield quick
+        yield rounded(steps, self.targets.rows, self.targets.trends)
 
     def _clamped(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
         if bounds_over(written_out(steps), ranges_of(self.targets.rows)).low >= 0:

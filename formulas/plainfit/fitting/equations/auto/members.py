@@ -90,7 +90,8 @@ def _law(rows: Rows, proportional: bool) -> Solved | None:
     if proportional:  # the largest rows must not choose the terms alone
         rows = rows._replace(weights=rows.weights / (rows.y / rows.y.mean() + 0.2) ** 2)
     sample = rows.sample(_LAW_ROWS, 0)
-    goal = Goal(trends=[0] * rows.X.shape[1], max_terms=_LAW_TERMS, strictness=2.0, odd_power=4.0)
+    free = [0] * rows.X.shape[1]
+    goal = Goal(trends=free, max_terms=_LAW_TERMS, strictness=2.0, odd_power=4.0, steep_power=1.0)
     search = Search(Inputs(sample.X), sample, goal)
     search.run(_LAW_EXPANSIONS)
     return solve(search.best().terms, objective_of(rows))

@@ -14,6 +14,7 @@ from plainfit.fitting.equations.auto.covariance import Covariance, inverse_root
 _BLOCK_ROWS, _TUNING_ROWS, _EVALUATIONS = 220, 660, 30
 _POINTS_AT_ONCE = 128
 _LOCAL = 0.6  # the share of a site's effect that only its like rows have in common
+_MANY_SITES = 7  # with fewer, that cannot be told from what the inputs do at every site
 # For the log of each scalar field of Covariance: the prior's mean and deviation, and the bounds.
 _SIZES = np.array(
     [
@@ -54,8 +55,9 @@ class Warp:
         if groups is None:
             return 0.0
         points, own = self.rows[rows] / self.rows.std(axis=0), groups[rows]
+        local = _LOCAL * (len(np.unique(groups)) >= _MANY_SITES)
         nearness = np.exp(-cdist(points, points, "sqeuclidean") / points.shape[1])
-        return np.asarray((own[:, None] == own) * (1 - _LOCAL + _LOCAL * nearness))
+        return np.asarray((own[:, None] == own) * (1 - local + local * nearness))
 
 
 class Process:

@@ -22,7 +22,8 @@ _EXACT = 1e-14  # of the variance
 # What a constant must save, in log mean square times rows. Akaike's price is 2: a search pays
 # more for its freedom of choice, and a copy less because the surrogate has removed the noise.
 _ROW_PRICE, _COPY_PRICE = 3.0, 0.5
-_MOST_PRICED = 15  # a copy with more constants comes nearer the surrogate, and no nearer the noise
+# More constants bring a copy no nearer the noise, though nearer what is peculiar to a few sites.
+_MOST_PRICED = 15
 # Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
 _INPUT_PRICE, _FEW_INPUTS = 4.0, 8
 _LUCK = 1.5  # a constant is spared what the best of any inputs would gain on pure noise
@@ -93,7 +94,7 @@ class Targets:
         values = result_of(steps, points.X) + np.zeros(len(points.y))
         departure = np.average((values - points.y) ** 2, weights=points.weights)
         used = len(symbols_in(written_out(steps)))
-        priced = min(constants, _MOST_PRICED) if self.is_copy else constants
+        priced = min(constants, _MOST_PRICED) if self.is_copy and seen.groups is None else constants
         price = self.price * priced + (self._input_price * used if used else -self._luck)
         cost = np.sqrt((self.noise + departure) * np.exp(price))
         fitted = values[: len(self.rows.y)]

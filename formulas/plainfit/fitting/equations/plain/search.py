@@ -33,7 +33,7 @@ _LARGEST = 64
 _EXACT = 1e-18  # of the loss of a constant
 # Prices, in the logarithm of the loss times the rows. Those of freedom follow the strictness.
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
-_TURN, _STEEP, _REPEAT, _MIXED = 16.0, 3.0, 2.0, 1.0
+_TURN, _REPEAT, _MIXED = 16.0, 2.0, 1.0
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _FAR_BEHIND = 3.0  # the lead of a shorter equation that rules one out
@@ -42,7 +42,6 @@ _LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
 # The most that the terms may vary, over the variance of their sum
 _CANCELLING, _CANCELLING_IN_A_LINE = 4.0, 25.0
 _NEARLY_A_LOGARITHM, _FAINT_POWER = 0.2, 0.1  # powers: alone in a term, and in a product
-_size = attrgetter("size")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +53,7 @@ class Goal:
     noise: float = 0.0
     strictness: float = 1.0  # 1 is Akaike's price for a constant
     odd_power: float = 0.5  # the further price of a power that is not simple
+    steep_power: float = 3.0  # that of the square of its excess over 1.5
 
 
 @dataclass(order=True)
@@ -98,7 +98,8 @@ class Search:
         """
         least = [math.inf, math.inf]  # of those that do not turn, and of all
         for one in self._found:
-            score, turns = one.score - self.goal.strictness * _NODE * one.size, one.turns
+            score = one.score - self.goal.strictness * _NODE * one.size
+            turns = one.turns
             if score < least[turns] and (fit := finish(one.fit)):
                 least = [least[0] if turns else score, min(least[1], score)]
                 yield fit
@@ -202,19 +203,22 @@ class Search:
 
     def _consider(self, free: Solved) -> None:
         score = self._score(free)
-        if score < math.inf and self._is_hopeless(free, score):
+        # The way to an exact law may lead through poor equations, so only a copy passes them over.
+        if self.goal.noise and score < math.inf and self._is_far_behind(free, score):
             return
         score, fit = self._simplest(free, score)
         if score < math.inf and not self._cancels(fit, _CANCELLING):
             insort(self._found, Found(fit.size, score, free, fit, bool(self.turns(fit))))
 
-    def _is_hopeless(self, free: Solved, score: float) -> bool:
+    def _is_far_behind(self, free: Solved, score: float) -> bool:
         """Whether a shorter one is far ahead, whatever simple powers may save."""
         powers, is_sum = sum(is_power for *_, is_power in free.places), len(free.terms) > 1
         bar = score - powers * (self._power_price + 2 * self.goal.strictness * _NODE) - _FAR_BEHIND
         return any(
             one.score < bar and not one.turns and (is_sum or len(one.fit.terms) == 1)
-            for one in self._found[: bisect(self._found, free.size - powers, key=_size)]
+            for one in self._found[
+                : bisect(self._found, free.size - powers, key=attrgetter("size"))
+            ]
         )
 
     def _score(self, fit: Solved) -> float:
@@ -238,7 +242,9 @@ class Search:
         factors = [factor for term in terms for factor in term]
         price = _TURN * list(ways.values()).count(0) + _REPEAT * (len(factors) - len(ways))
         price += self.goal.odd_power * sum(factor.fits_power for factor in factors)
-        price += _STEEP * sum(max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors)
+        price += self.goal.steep_power * sum(
+            max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors
+        )
         if len(terms) > 1 or self.inputs.is_logarithm:
             price += _MIXED * sum(len(term) > 1 for term in terms)
             price += _FAINT * sum(abs(factor.power) < _FAINT_POWER for factor in factors)
