@@ -36,7 +36,6 @@ SET_ASIDE = (
     "pier_scour_field",
     "sand_permeability",
 )
-TIMED = ("clay_su_cptu", "pier_scour_field", "sand_permeability", "concrete_strength")
 
 
 def held_out(X, y, groups=None):
@@ -165,7 +164,7 @@ def speed():
         + "|"
     )
     tables = suite.suite_tables() | suite.site_tables()
-    for name in TIMED:
+    for name in (name for name, table in tables.items() if len(table[1]) >= 400):
         X, y = (part[np.linspace(0, len(part) - 1, 400).astype(int)] for part in tables[name][:2])
         ours, theirs = (suite.cpu_seconds(partial(m.fit, X, y)) for m in (AutoEquation(), operon))
         print(f"| {name} | 400 | {ours:.2f} | {whole_command(X, y):.2f} | Operon | {theirs:.2f} |")

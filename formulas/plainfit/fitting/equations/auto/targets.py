@@ -47,7 +47,8 @@ def useful_columns(rows: Rows) -> list[int]:
 class Targets:
     """For a target that varies, from some of the `columns`, which vary.
 
-    An equation's mean square on new rows is about `noise` plus its mean square at the `points`.
+    An equation's mean square on new rows is about `noise` plus its mean square at `final_points`.
+    Those are drawn apart from the `points` of the searches, between which a long one may run wild.
     A `clamped` equation stops at zero.
     """
 
@@ -67,25 +68,25 @@ class Targets:
         self.rows = rows.with_columns(self.columns).sample(FINAL_ROWS, rng)
         self.clamped = clamped
         self.trends = [trends[column] for column in self.columns]
-        self.synthetic = synthetic_points(self.surrogate, rng)
         self._answers = self.surrogate.predict(self.surrogate.rows.X)
         # The rows of a large table know more than a surrogate that saw only some of them.
         self.is_copy = len(rows.y) <= SURROGATE_ROWS
         if self.is_copy:
-            self.points = self.final_points = self._joined(
-                self.rows._replace(y=self._answers), _AT_THE_ROWS
-            )
+            answered = self.rows._replace(y=self._answers)
+            self.points = self._joined(answered, _AT_THE_ROWS, rng)
+            self.final_points = self._joined(answered, _AT_THE_ROWS, rng)
             self.noise = self.surrogate.error + forbidden + _EXACT * float(rows.y.var())
         else:
-            self.points = self._joined(self.rows.sample(SEARCH_ROWS, rng), 0.95)
-            self.final_points, self.noise = self._joined(self.rows, 0.995), 0.0
+            self.points = self._joined(self.rows.sample(SEARCH_ROWS, rng), 0.95, rng)
+            self.final_points, self.noise = self._joined(self.rows, 0.995, rng), 0.0
         self.price = (_COPY_PRICE if self.is_copy else _ROW_PRICE) / len(self.rows.y)
         self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
         self._luck = _LUCK * (1 + np.log(len(columns))) / len(rows.y)
 
-    def _joined(self, rows: Rows, share: float) -> Rows:
-        weights = share * rows.weights / rows.weights.sum(), (1 - share) * self.synthetic.weights
-        X, y = np.vstack([rows.X, self.synthetic.X]), np.append(rows.y, self.synthetic.y)
+    def _joined(self, rows: Rows, share: float, rng: np.random.Generator) -> Rows:
+        synthetic = synthetic_points(self.surrogate, rng)
+        weights = share * rows.weights / rows.weights.sum(), (1 - share) * synthetic.weights
+        X, y = np.vstack([rows.X, synthetic.X]), np.append(rows.y, synthetic.y)
         return Rows(X, y, np.concatenate(weights))
 
     def judged(self, steps: tuple[Step, ...], constants: int) -> Candidate:
