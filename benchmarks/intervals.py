@@ -36,7 +36,11 @@ def main(kinds):
         print(f"{kind:20} {'rows':>6} {'covered':>8} {'refused':>8} {'unusual':>8}")
         results = {name: held_out_rows(kind, *table) for name, table in suite_tables().items()}
         for name, rows in (results | {"pooled": np.vstack(list(results.values()))}).items():
-            print(f"{name:20} {len(rows):6}", *(f"{share:8.1%}" for share in rows.mean(axis=0)))
+            shares = (
+                rows[~rows[:, 1], 0].mean(),
+                *rows[:, 1:].mean(axis=0),
+            )  # a refusal has no interval
+            print(f"{name:20} {len(rows):6}", *(f"{share:8.1%}" for share in shares))
 
 
 if __name__ == "__main__":
