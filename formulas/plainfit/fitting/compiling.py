@@ -10,6 +10,7 @@ from numba.core import event
 from threadpoolctl import ThreadpoolController
 
 from plainfit.progress import report
+from plainfit.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
@@ -18,6 +19,9 @@ _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk."""
+    # numba's files outlive an upgrade, and it would not notice a change in a kernel that this one
+    # calls. It names them after the function.
+    function.__qualname__ += f"_{__version__.replace('.', '_')}"
     machine_code = numba.njit(nogil=True, fastmath=_FAST_SUMS, error_model="numpy")(function)
     with suppress(RuntimeError):  # neither the installation nor the home folder can be written
         machine_code.enable_caching()
