@@ -15,7 +15,6 @@ from plainfit.expression import (
     Symbol,
     Text,
     children,
-    evaluate,
     format_number,
     substitute,
     walk,
@@ -24,7 +23,7 @@ from plainfit.expression import (
 from plainfit.expression.names import distinct, symbol_for, symbols_for
 from plainfit.fitting.front import Front
 from plainfit.measures.target import PROBABILITY, logistic
-from plainfit.model import FrontPoint, Input, Model, Output, Provenance, Step, steps_for
+from plainfit.model import FrontPoint, Input, Model, Output, Provenance, Step, calculated, steps_for
 from plainfit.version import __version__
 
 RESULT, LOG_ODDS = "y", "log_odds"
@@ -40,10 +39,7 @@ def columns_of(X: Floats) -> dict[str, Floats]:
 
 
 def result_of(steps: Sequence[Step], X: Floats) -> Floats:
-    values = columns_of(X)
-    for step in steps_for(steps, [RESULT]):
-        values[step.name] = evaluate(step.expression, values)
-    return values[RESULT]
+    return calculated(steps_for(steps, [RESULT]), columns_of(X))[RESULT]
 
 
 @dataclass(frozen=True, kw_only=True)

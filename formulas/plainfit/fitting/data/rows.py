@@ -65,6 +65,13 @@ def blocks_of(X: Floats, y: Floats, groups: Any = None) -> Integers:
     return _numbered(np.column_stack([X, y])) if few else blocks
 
 
+def along(X: Floats, column: int, levels: Floats) -> Floats:
+    """Each row in turn, at each of the `levels` of one input."""
+    points = X.repeat(len(levels), axis=0)
+    points[:, column] = np.tile(levels, len(X))
+    return points
+
+
 def rows_by_group(groups: Integers) -> list[Integers]:
     order = groups.argsort(kind="stable")
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)

@@ -51,7 +51,7 @@ def screened(dataset: Dataset, *, choose_scale: bool, keep_suspects: bool = Fals
 
 
 def _plain_is_better(dataset: Dataset) -> bool:
-    """Whether the plain scale will do for the small values, and safer for the large.
+    """Whether the plain scale will do for the small values, and is safer for the large.
 
     A straight line bends on the log scale, and then overshoots at its far end. Only a target of
     a wide span is worth that risk, and then not if the plain scale is clearly more accurate.

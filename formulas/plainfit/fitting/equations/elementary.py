@@ -6,9 +6,11 @@ They serve the search alone. What is returned is refitted and scored with numpy'
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plainfit.fitting.compiling import compiled
 
+Singles = NDArray[np.float32]  # enough for a search
 _LN_2 = math.log(2)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(15, 0, -2))

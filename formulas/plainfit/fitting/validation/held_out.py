@@ -163,5 +163,4 @@ def _marked_if_useless(model: Model, scores: Scores) -> Model:
 
 
 def _noted(model: Model, note: str) -> Model:
-    notes = (*model.provenance.notes, note)
-    return replace(model, provenance=replace(model.provenance, notes=notes))
+    return model.with_provenance(notes=(*model.provenance.notes, note))

@@ -203,7 +203,7 @@ def _with_bounds(
     """`shares` of the half-width lie below the result and above it."""
     output = model.output
     wanted = ["margin", f"{output.symbol}_lower", f"{output.symbol}_upper"]
-    margin, *ends = distinct(wanted, names_in(model))
+    margin, *ends = distinct(wanted, model.symbols)
     value, percent = target.linked(Symbol(output.symbol)), f"{100 * level:g} %"
     meaning = f"Half-width of {target.describe(f'the {percent} prediction interval')}"
     steps = [Step(margin, half_width, meaning, target.function or output.unit)]
@@ -222,7 +222,3 @@ def _with_bounds(
         other_outputs=(*outputs, *model.other_outputs),
         provenance=replace(model.provenance, level=level),
     )
-
-
-def names_in(model: Model) -> list[str]:
-    return [*(item.symbol for item in model.inputs), *(step.name for step in model.steps)]

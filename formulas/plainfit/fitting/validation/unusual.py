@@ -12,7 +12,7 @@ from scipy.special import chdtri
 
 from plainfit.expression import Floats, Node, Symbol, add, call, evaluate, format_number
 from plainfit.expression.names import distinct
-from plainfit.fitting.validation.intervals import names_in, rounded_up, rounded_within
+from plainfit.fitting.validation.intervals import rounded_up, rounded_within
 from plainfit.model import Check, Input, Model, Step
 
 _MOST_DEPARTURES = 12
@@ -38,7 +38,7 @@ def with_unusual_caution(model: Model, X: Floats) -> Model:
     # With many inputs, those that the others pin down most closely are the ones worth watching.
     kept = sorted(sorted(range(len(fits)), key=lambda i: fits[i][1])[:_MOST_DEPARTURES])
     wanted = [*(f"z_{inputs[index].symbol}" for index in kept), "distance"]
-    *names, distance = distinct(wanted, names_in(model))
+    *names, distance = distinct(wanted, model.symbols)
     steps = [
         Step(
             name,

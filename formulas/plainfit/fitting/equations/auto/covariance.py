@@ -34,7 +34,10 @@ class Covariance(NamedTuple):
 
     def surfaces(self, a: Floats, b: Floats) -> Floats:
         """The covariance of the two surfaces alone."""
-        squares = self._squares(a, b)
+        return self._surfaces_at(self._squares(a, b))
+
+    def _surfaces_at(self, squares: Floats) -> Floats:
+        """It overwrites the squared distances."""
         _to_surfaces(squares.ravel(), self.smooth, self.rough, self.roughness)
         return squares
 
@@ -59,7 +62,7 @@ class Covariance(NamedTuple):
         `likeness` is the share of `grouped` that each pair of rows has in common.
         """
         distances, trends, shared = self._squares(a, a), self.trends(a), self.grouped * likeness
-        total = self.surfaces(a, a) + trends @ trends.T + shared
+        total = self._surfaces_at(distances.copy()) + trends @ trends.T + shared
         root, half_log_determinant = inverse_root(total, self.noise / weights)
         inverse = root.T @ root
         dual = inverse @ y

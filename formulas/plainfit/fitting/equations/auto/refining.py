@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from plainfit.expression import Floats, Integers, Mask
@@ -21,9 +20,8 @@ from plainfit.fitting.equations.auto.terms import (
     Terms,
     is_linear,
 )
-from plainfit.fitting.equations.elementary import quick_exp
+from plainfit.fitting.equations.elementary import Singles, quick_exp
 
-Singles = NDArray[np.float32]
 _ON_OTHER_ROWS = 0.25  # the least share of a term's squares that lies outside its two largest
 _SETTLED = 0.995  # a step that leaves more of the cost than this is the last
 _LEAST_DAMPING = 1e-6  # less is lost in the rounding of the curvature

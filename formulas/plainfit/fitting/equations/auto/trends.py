@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from plainfit.expression import Floats
-from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.data.rows import Rows, along
 from plainfit.fitting.equations.auto.members import members_for
 from plainfit.fitting.equations.auto.surrogate import Surrogate
 
@@ -73,9 +73,7 @@ class _Curves:
         self.answers = self.through(X[:: len(X) // _CURVES + 1])
 
     def through(self, X: Floats) -> Floats:
-        points = X.repeat(len(self.levels), axis=0)
-        points[:, self.column] = np.tile(self.levels, len(X))
-        return self.surrogate.predict(points).reshape(len(X), -1)
+        return self.surrogate.predict(along(X, self.column, self.levels)).reshape(len(X), -1)
 
     def monotone(self, answers: Floats, trend: int) -> Floats:
         """The nearest curves that keep the trend."""

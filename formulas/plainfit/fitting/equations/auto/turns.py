@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from plainfit.expression import format_number, symbols_in
-from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.data.rows import Rows, along
 from plainfit.fitting.equation import column_symbol, result_of
 from plainfit.fitting.front import written_out
 from plainfit.model import Step
@@ -24,9 +24,7 @@ def turn_notes(steps: Sequence[Step], rows: Rows) -> Iterator[str]:
         even = np.linspace(0, 1, _LEVELS)
         levels = np.unique([*np.quantile(x, even[::4]), *(x.min() + even * np.ptp(x))])
         levels = levels if len(np.unique(x)) > 2 else np.unique(x)
-        points = starts.repeat(len(levels), axis=0)
-        points[:, column] = np.tile(levels, len(starts))
-        curves = result_of(steps, points).reshape(len(starts), -1)
+        curves = result_of(steps, along(starts, column, levels)).reshape(len(starts), -1)
         places = []
         for word, own in (("peaks", curves), ("is lowest", -curves)):
             before = own - np.minimum.accumulate(own, axis=1)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plainfit.expression import Floats
+from plainfit.fitting.equations.elementary import Singles
 from plainfit.fitting.equations.plain.factors import (
     KNEES,
     Base,
@@ -26,7 +26,6 @@ _ROUNDNESS = np.where(_SIMPLE_POWERS % 0.5, 0.6, 1.0)  # the share of a constant
 _NEW = 1e-6  # of a column's sum of squares: less may be only rounding
 _DISCOUNT = 0.7  # on the gain of a move that is less plain, or less sure
 
-Singles = NDArray[np.float32]
 Move = tuple[float, int, Terms]  # the loss and the size that it should change by, and the result
 
 
