@@ -17,7 +17,8 @@ from plainfit.model import Step
 from plainfit.progress import report
 
 _EXPANSIONS, _SEARCH_POINTS = 60, 700
-_COPY_STRICTNESS = 0.25  # the surrogate has removed the noise
+_LONGER, _SHORTER = 3, 1
+_COPY_STRICTNESS = 0.15  # the surrogate has removed the noise
 _ROUNDING = 0.3  # the price that a round knee is worth, where a constant's is 2
 
 
@@ -42,6 +43,8 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
         max_terms=max_terms,
         noise=targets.noise,
         strictness=_COPY_STRICTNESS if targets.is_copy else 1.0,
+        longer=_LONGER,
+        shorter=_SHORTER,
     )
     points = thinned(targets.points, _SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS)
     search, final = Search(inputs, points, goal), objective_of(targets.final_points)

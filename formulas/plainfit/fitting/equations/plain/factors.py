@@ -29,6 +29,8 @@ class Base(IntEnum):
 _SIZES = (1, 4, 3, 3, 3, 5, 5, 2, 5)
 _POWER_SIZES = {1.0: 0, 0.5: 1}
 KNEES = (Base.CAP, Base.ABOVE, Base.BELOW)
+_SIGNED, _FALLING = (Base.INPUT, Base.SHIFT, Base.LOG), (Base.REST, Base.BELOW)
+_EXP, _LOG = Base.EXP, Base.LOG  # an enum's member is slow to look up
 
 
 class Factor(NamedTuple):
@@ -52,16 +54,16 @@ class Factor(NamedTuple):
 
     @property
     def size(self) -> int:
-        shifted = self.base == Base.LOG and self.fits_k
+        shifted = self.base == _LOG and self.fits_k
         return _SIZES[self.base] + 2 * shifted + power_size(self.power)
 
     def sign_and_direction(self, accepted: Interval) -> tuple[int, int]:
         """Of its value and its slope, over the accepted range; 0 where there is more than one."""
         sign = 1
-        if self.base in (Base.INPUT, Base.SHIFT, Base.LOG):
-            root = (self.base == Base.LOG) - self.k
+        if self.base in _SIGNED:
+            root = (self.base == _LOG) - self.k
             sign = 1 if root <= accepted[0] else -1 if root >= accepted[1] else 0
-        falls = self.base in (Base.REST, Base.BELOW) or (self.base == Base.EXP and self.k < 0)
+        falls = self.base in _FALLING or (self.base == _EXP and self.k < 0)
         direction = -1 if falls != (self.power < 0) else 1
         return (1, direction * sign) if self.power == 2 else (sign, direction)
 
@@ -103,7 +105,7 @@ def size_of(terms: Terms) -> int:
 
 def _sharing(factor: Factor) -> float:
     """The same for factors that are written under one exponent. It is 0 for exponentials."""
-    return 0.0 if factor.base == Base.EXP else abs(factor.power)
+    return 0.0 if factor.base == _EXP else abs(factor.power)
 
 
 def form_of(terms: Terms) -> frozenset[frozenset[tuple[int, int, bool, float]]]:
@@ -119,8 +121,9 @@ def directions(terms: Terms, weights: list[float], accepted: list[Interval]) -> 
     found: dict[int, int] = {}
     for term, weight in zip(terms, weights, strict=True):
         shapes = [factor.sign_and_direction(accepted[factor.column]) for factor in term]
+        signs = [sign for sign, _ in shapes]
         for place, factor in enumerate(term):
-            others = math.prod(sign for at, (sign, _) in enumerate(shapes) if at != place)
+            others = math.prod(signs[:place] + signs[place + 1 :])
             direction = shapes[place][1] * others * (1 if weight > 0 else -1)
             found[factor.column] = direction * (found.get(factor.column, direction) == direction)
     return found

@@ -1,7 +1,9 @@
 """An equation's neighbours: one factor or term more, less or different, judged to first order."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
@@ -24,6 +26,7 @@ _SIMPLE_POWERS = np.outer([1, 0.5, 2, 3, 1.5, 0.25, 0.75, 4], [1, -1]).ravel()
 _SIZES_SAVED = np.array([2 - power_size(power) for power in _SIMPLE_POWERS])
 _ROUNDNESS = np.where(_SIMPLE_POWERS % 0.5, 0.6, 1.0)  # the share of a constant's price saved
 _NEW = 1e-6  # of a column's sum of squares: less may be only rounding
+_SHORTLIST = 30
 _DISCOUNT = 0.7  # on the gain of a move that is less plain, or less sure
 
 Move = tuple[float, int, Terms]  # the loss and the size that it should change by, and the result
@@ -47,13 +50,36 @@ class Moves:
         self._reversible = np.array([f.base == Base.EXP or f.fits_power for f in self._joining])
 
     def longer(self, fit: Solved) -> Iterator[Move]:
-        """With a factor or a term more: the loss that it should save, and the size added."""
+        """With a factor or a term more, or a factor for another of the same input.
+
+        Each has the loss that it should save, and the size added.
+        """
         terms = fit.terms
-        gains, slopes = _screened(fit, fit.values, self._changes)
-        slopes /= np.outer(fit.weights, self._scales)
+        parents = list(dict.fromkeys([(), *terms, *((f,) for term in terms for f in term)]))
+        parents = [parent for parent in parents if len(parent) < 3]
+        in_products, slopes = _screened(fit, fit.values, self._changes)
+        as_terms, _ = _screened(fit, term_values(tuple(parents), self.objective), self._values)
+        yield from self._joined(terms, in_products, slopes / np.outer(fit.weights, self._scales))
+        as_terms[1:] *= _DISCOUNT
+        for gain, place, index in _best_places(as_terms):
+            factor = self._alone[index]
+            if all(f.column != factor.column for f in parents[place]):
+                term = tuple(sorted((*parents[place], factor)))
+                yield gain, 2 + sum(f.size + 1 for f in term), (*terms, term)
+        if () not in terms:
+            yield fit.loss / 20, 2, ((), *terms)
+        for place, term in enumerate(terms):
+            alone = len(term) == 1 < len(terms)
+            gains = (as_terms[0] if alone else in_products[place]).tolist()
+            for at, old in enumerate(term):
+                for gain, new in _others(old, self._alone if alone else self._joining, gains):
+                    changed = _with(terms, place, (*term[:at], new, *term[at + 1 :]))
+                    yield _DISCOUNT * gain, new.size - old.size, changed
+
+    def _joined(self, terms: Terms, gains: Floats, slopes: Floats) -> Iterator[Move]:
         # A factor of fixed power cannot act backwards, nor one that reaches zero only a little.
-        gains *= (self._reversible & ~self._vanishes) | (slopes > 0.3 * self._vanishes)
-        for place, index in _best_places(gains):
+        possible = (self._reversible & ~self._vanishes) | (slopes > 0.3 * self._vanishes)
+        for gain, place, index in _best_places(gains * possible):
             factor = self._joining[index]
             if any(f.column == factor.column for f in terms[place]):
                 continue
@@ -62,43 +88,21 @@ class Moves:
             elif factor.fits_power and not self._vanishes[index]:
                 factor = factor._replace(power=_within(slopes[place, index], factor.power_range))
             joined = _with(terms, place, tuple(sorted((*terms[place], factor))))
-            yield gains[place, index], factor.size + 1, joined
-        parents = list(dict.fromkeys([(), *terms, *((f,) for term in terms for f in term)]))
-        parents = [parent for parent in parents if len(parent) < 3]
-        gains, _ = _screened(fit, term_values(tuple(parents), self.objective), self._values)
-        gains[1:] *= _DISCOUNT
-        for place, index in _best_places(gains):
-            factor = self._alone[index]
-            if all(f.column != factor.column for f in parents[place]):
-                term = tuple(sorted((*parents[place], factor)))
-                yield gains[place, index], 2 + sum(f.size + 1 for f in term), (*terms, term)
-        if () not in terms:
-            yield fit.loss / 20, 2, ((), *terms)
+            yield gain, factor.size + 1, joined
 
-    def reshaped(self, fit: Solved) -> Iterator[Move]:
-        """As `longer`, where a factor gives way to another of the same input."""
-        for place, term in enumerate(fit.terms):
-            for at, old in enumerate(term):
-                alone = len(term) == 1 < len(fit.terms)
-                for gain, new in self._others(fit, old, None if alone else place):
-                    changed = _with(fit.terms, place, (*term[:at], new, *term[at + 1 :]))
-                    yield _DISCOUNT * gain, new.size - old.size, changed
 
-    def _others(
-        self, fit: Solved, old: Factor, place: int | None
-    ) -> Iterator[tuple[float, Factor]]:
-        """The two likeliest shapes, in the product at `place` or else alone."""
-        if place is None:
-            factors, shapes, parent = self._alone, self._values, np.ones_like(fit.values[:1])
-        else:
-            factors, shapes, parent = self._joining, self._changes, fit.values[place : place + 1]
-        own = [i for i, f in enumerate(factors) if f.column == old.column and f.base != old.base]
-        (gains,), _ = _screened(fit, parent, shapes[own])
-        for index in (-gains).argsort()[:2].tolist():
-            new = factors[own[index]]
-            if new.fits_power and old.fits_power:
-                new = new._replace(power=_within(old.power, new.power_range))
-            yield gains[index], new
+def _others(old: Factor, factors: list[Factor], gains: list[float]) -> list[tuple[float, Factor]]:
+    """The two likeliest other shapes of its input. The `factors` are in the order of the inputs."""
+    own = slice(*(bisect_left(factors, (column,)) for column in (old.column, old.column + 1)))
+    others = [
+        pair for pair in zip(gains[own], factors[own], strict=True) if pair[1].base != old.base
+    ]
+    return [
+        (gain, new._replace(power=_within(old.power, new.power_range)))
+        if new.fits_power and old.fits_power
+        else (gain, new)
+        for gain, new in sorted(others, key=itemgetter(0), reverse=True)[:2]
+    ]
 
 
 def shorter(fit: Solved) -> Iterator[Move]:
@@ -194,10 +198,11 @@ def _within(value: float, ends: Interval) -> float:
     return float(min(max(value, 0.5 * ends[0] if ends[0] < 0 else ends[0]), 0.5 * ends[1]))
 
 
-def _best_places(gains: Floats) -> Iterator[tuple[int, int]]:
-    for flat in (-gains).argsort(axis=None)[:30].tolist():
-        if gains.flat[flat] > 0:
-            yield divmod(flat, gains.shape[1])
+def _best_places(gains: Floats) -> Iterator[tuple[float, int, int]]:
+    best = (-gains).argpartition(min(_SHORTLIST, gains.size) - 1, axis=None)[:_SHORTLIST]
+    for gain, flat in zip(gains.flat[best].tolist(), best.tolist(), strict=True):
+        if gain > 0:
+            yield gain, *divmod(flat, gains.shape[1])
 
 
 def _scaled(shapes: Floats) -> tuple[Singles, Floats]:

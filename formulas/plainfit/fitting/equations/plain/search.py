@@ -4,7 +4,6 @@ import math
 from bisect import bisect, insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from operator import attrgetter
 
 import numpy as np
@@ -38,7 +37,6 @@ _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _FAR_BEHIND = 3.0  # the lead of a shorter equation that rules one out
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
-_LONGER, _SHORTER = 5, 2  # how many neighbours are fitted
 # The most that the terms may vary, over the variance of their sum
 _CANCELLING, _CANCELLING_IN_A_LINE = 4.0, 25.0
 _NEARLY_A_LOGARITHM, _FAINT_POWER = 0.2, 0.1  # powers: alone in a term, and in a product
@@ -54,6 +52,8 @@ class Goal:
     strictness: float = 1.0  # 1 is Akaike's price for a constant
     odd_power: float = 0.5  # the further price of a power that is not simple
     steep_power: float = 3.0  # that of the square of its excess over 1.5
+    longer: int = 5  # how many of an equation's longer neighbours are fitted
+    shorter: int = 2
 
 
 @dataclass(order=True)
@@ -74,6 +74,7 @@ class Search:
         self._evidence = min(inputs.rows, _MOST_EVIDENCE)
         self._power_price = goal.strictness * _CONSTANT + goal.odd_power
         self._found, self._seen = list[Found](), set[object]()
+        self._last: tuple[Solved | None, dict[int, int]] = None, {}
         mean = np.average(points.y, weights=points.weights)
         self._exact = _EXACT * np.average((points.y - mean) ** 2, weights=points.weights) + 1e-300
         self._try(((),))
@@ -161,7 +162,9 @@ class Search:
         return [column for column, way in self._ways(fit).items() if not way]
 
     def _ways(self, fit: Solved) -> dict[int, int]:
-        return directions(fit.terms, fit.weights.tolist(), self.inputs.accepted)
+        if fit is not self._last[0]:
+            self._last = fit, directions(fit.terms, fit.weights.tolist(), self.inputs.accepted)
+        return self._last[1]
 
     def unit(self, fit: Solved) -> float:
         """The loss that a price of 1 stands for."""
@@ -183,10 +186,13 @@ class Search:
 
     def _expand(self, fit: Solved, moves: Moves) -> None:
         unit, room = self.unit(fit), _LARGEST - fit.size
-        longer = (move for move in chain(moves.longer(fit), moves.reshaped(fit)) if move[1] <= room)
+        longer = (move for move in moves.longer(fit) if move[1] <= room)
         for ranked, count in (
-            (sorted(longer, key=lambda move: -move[0] / (max(move[1], 0) + 8)), _LONGER),
-            (sorted(shorter(fit), key=lambda move: move[0] / unit - _NODE * move[1]), _SHORTER),
+            (sorted(longer, key=lambda move: -move[0] / (max(move[1], 0) + 8)), self.goal.longer),
+            (
+                sorted(shorter(fit), key=lambda move: move[0] / unit - _NODE * move[1]),
+                self.goal.shorter,
+            ),
         ):
             for _, _, terms in ranked:
                 count -= count and self._try(terms)
