@@ -31,6 +31,16 @@ def quick_exp(x: float) -> float:
 
 
 @compiled
+def single_exp(x: np.float32) -> np.float32:
+    """The same in single precision, for |x| < 87. Twice as many fit in a vector."""
+    doublings = np.floor(x / np.float32(_LN_2) + np.float32(0.5))
+    rest, series = x - doublings * np.float32(_LN_2), np.float32(0)
+    for coefficient in _EXP_SERIES[-8:]:
+        series = series * rest + np.float32(coefficient)
+    return series * np.int32((np.int32(doublings) + 127) << 23).view(np.float32)
+
+
+@compiled
 def quick_log(x: float) -> float:
     """k ln(2) + 2 atanh((m - 1)/(m + 1)), where x = 2^k * m. Zero gives -709, not infinity."""
     bits = np.float64(x).view(np.int64)

@@ -14,6 +14,11 @@ from plainfit.fitting.equations.auto.terms import Rules, Terms, constants_in
 from plainfit.model import Step
 
 _READING_PRICE = 0.0006  # of a constant, however many rows there are
+_WORTH_A_STEP, _MOST_WORTH = (
+    0.06,
+    2e-4,
+)  # in log mean square, for each slope: times rows, and at most
+
 _EXACT = 2.5e-7  # of the variance
 _SHORTER = 0.7  # each row has at most this share of the constants of the next
 
@@ -40,6 +45,7 @@ class Distillation:
             max_length=self.max_length,
             noise=(targets.noise + _EXACT * targets.rows.y.var()) / unit * targets.is_copy,
             price=targets.price + _READING_PRICE,
+            least_gain=min(_WORTH_A_STEP / len(targets.rows.y), _MOST_WORTH),
             shrinkage=2e-4 if targets.is_copy else 2e-5,
         )
         found = Search(_objective(targets.points, frame), rules, goal).run(self._best)

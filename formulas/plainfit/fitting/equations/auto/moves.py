@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plainfit.expression import Floats, Mask
 from plainfit.fitting.equations.auto.features import ONE, two_levels
-from plainfit.fitting.equations.auto.refining import Linearised, Objective
+from plainfit.fitting.equations.auto.refining import Linearised, Objective, is_level
 from plainfit.fitting.equations.auto.terms import (
     OVERHEAD,
     Factor,
@@ -34,6 +34,7 @@ _SHORTLIST = 25  # of each kind of move
 _HINGES = 3  # MARS's terms, with its constant
 _ALIKE = 3  # shapes of one input that may join one parent
 _MOST_FACTORS = 3  # of a new term, which may later gain one more
+_STRIDE = 4  # so few of the points are enough to tell how much a product varies
 _TINY = 1e-30
 
 
@@ -91,7 +92,7 @@ class Proposer:
         # Single precision is enough for a shortlist, and twice as fast.
         self.shapes = np.array([self._values(factor) for factor in self.factors], np.float32)
         self.shapes[abs(self.shapes) < 1e-6] = 0
-        self.squares = self.shapes**2
+        self.moments = np.vstack([self.shapes[:, ::_STRIDE] ** 2, self.shapes[:, ::_STRIDE]])
         self.lengths = np.array([rules.factor_length(factor) for factor in self.factors])
         self.signs = self._weight_signs([(factor,) for factor in self.factors])
         self.grows = [factor.shape == Shape.GROWTH for factor in self.factors]
@@ -125,7 +126,16 @@ class Proposer:
             return not disguised and self.rules.allows(move.term)
 
         most = max(_SHORTLIST, 3 * len(self.features))
-        return [move for kind in kinds for move in islice(filter(wanted, kind), most)]
+        moves = [move for kind in kinds for move in islice(filter(wanted, kind), most)]
+        if not moves:
+            return moves
+        rows = self.rules.rows.shape[1]
+        level = is_level(np.array([move.column[:rows] for move in moves]) / fit.roots[:rows])
+        return [
+            move
+            for move, rests in zip(moves, level.tolist(), strict=True)
+            if not rests or move.place < len(fit.terms) or is_linear(move.term)
+        ]
 
     def _values(self, factor: Factor) -> Floats:
         z = sum(slope * self.features[feature] for feature, slope in factor.slopes.items())
@@ -180,9 +190,11 @@ class Proposer:
         units = np.array(columns)
         units /= np.linalg.norm(units, axis=1, keepdims=True) + _TINY
         units[abs(units) < 1e-8] = 0
-        squares = units**2
+        few = np.ascontiguousarray(units[:, ::_STRIDE]) ** 2
+        few /= few.sum(axis=1, keepdims=True) + _TINY
         agreement = (units * (fit.residual / math.sqrt(fit.error))) @ self.shapes.T
-        spread = squares @ self.squares.T - 0.98 * (squares @ self.shapes.T) ** 2 + 1e-4
+        squares, means = np.hsplit(few @ self.moments.T, 2)
+        spread = squares - 0.98 * means**2 + 1e-4
         lengths = np.array([sum(map(self.rules.factor_length, parent)) for parent in parents])
         worth = agreement**2 / spread / (lengths[:, None] + self.lengths + 2 * OVERHEAD)
         # Most products would break a trend, and are quicker ruled out here than one by one.

@@ -4,6 +4,7 @@ Both allow for the rest of the equation adapting, to first order.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
@@ -25,6 +26,7 @@ from plainfit.fitting.equations.auto.terms import (
 
 _LARGEST_BATCH, _SLOPES_A_MOVE = 5, 10
 _REMOVAL_DAMPING = 2e-4
+_A_CONSTANT = 20  # characters, with what it multiplies
 
 
 def _damped(fit: Linearised, damping: float) -> Floats:
@@ -52,7 +54,9 @@ def best_batches(
             share = left[batch[-1]] / left[batch[-1], batch[-1]]
             unexplained = unexplained - share * unexplained[batch[-1]]
             left = left - np.outer(share, left[batch[-1]])
-            fits = ~np.isin(places, places[batch]) & (lengths <= room - lengths[batch].sum())
+            fits = (places != places[batch, None]).all(axis=0) & (
+                lengths <= room - lengths[batch].sum()
+            )
             fits &= (worth > 0) & (unexplained * agreement > 0)
             gains = fits * unexplained**2 / np.maximum(left.diagonal(), fit.ridge) / prices
             if gains.max() < 0.4 * worth[first]:
@@ -63,21 +67,30 @@ def best_batches(
         worth[batch] = 0
 
 
-def _removals(terms: Terms, rules: Rules) -> Iterator[tuple[slice, int, int, int, int]]:
-    """The slopes held, of which the first is zeroed; its term, factor and feature; the saving."""
+class _Removal(NamedTuple):
+    held: range  # among the slopes; the first is zeroed
+    place: int
+    position: int  # of the factor, or 0 for the whole term
+    feature: int
+    saving: int  # characters
+
+
+def _removals(terms: Terms, rules: Rules) -> Iterator[_Removal]:
     index = 1
     for place, term in enumerate(terms[1:], 1):
         count = sum(len(factor.slopes) for factor in term)
-        yield slice(index, index + count), place, 0, ONE, rules.term_length(term)
+        yield _Removal(range(index, index + count), place, 0, ONE, rules.term_length(term))
         for position, (shape, slopes) in enumerate(term):
             spare = len(slopes) > 2 or (shape == Shape.GROWTH and len(slopes) + len(term) > 3)
             for feature in slopes:
                 if spare and feature != ONE:
-                    yield slice(index, index + 1), place, position, feature, rules.lengths[feature]
+                    yield _Removal(
+                        range(index, index + 1), place, position, feature, rules.lengths[feature]
+                    )
                 elif feature in rules.two_valued and len(term) > 2:
                     # The offset is held too, or the factor would seem to shrink at no cost.
                     saving = rules.factor_length(term[position])
-                    yield slice(index, index + 2), place, position, feature, saving
+                    yield _Removal(range(index, index + 2), place, position, feature, saving)
                 index += 1
 
 
@@ -91,22 +104,39 @@ def _without(term: Term, position: int, feature: int) -> Term:
     return (weight(term[0].slopes[ONE] * value), *term[1:position], *term[position + 1 :])
 
 
-def without_weakest(fit: Linearised, rules: Rules) -> list[Terms]:
-    """The equation less one term or slope, with the rest moved to make up for it, and unmoved."""
+def without_weakest(fit: Linearised, rules: Rules, price: float) -> list[Terms]:
+    """The equation less its weakest term or slope, and a few more that are not worth their `price`.
+
+    It is given with the rest moved to make up for them, and unmoved.
+    """
     vector, inverse = SlopeVector(fit.terms), np.linalg.inv(_damped(fit, _REMOVAL_DAMPING))
-    options, first = [], np.eye(len(inverse))[0]
-    for held, *where, saving in _removals(fit.terms, rules):
-        # Hassibi and Stork's optimal brain surgeon
-        slope, own = vector.slopes[held.start], inverse[held, held]
-        stiffness = lapack.dgesv(own, first[: len(own)])[2]
-        options.append(
-            (slope**2 * stiffness[0] / (saving + OVERHEAD), where, held, slope * stiffness)
-        )
-    if not options:
+
+    def surgery(removals: Sequence[_Removal]) -> tuple[float, Floats]:
+        """Hassibi and Stork's optimal brain surgeon: the error added, and the change in slopes."""
+        held = [index for one in removals for index in one.held]
+        changes = np.array([vector.slopes[i] * (i == o.held[0]) for o in removals for i in o.held])
+        columns = inverse[:, held]
+        push = lapack.dgesv(columns[held], changes)[2]
+        return float(changes @ push), -columns @ push
+
+    def weakness(one: _Removal) -> float:
+        own = inverse[one.held[0] : one.held.stop, one.held[0] : one.held.stop]
+        stiffness = lapack.dgesv(own, first[: len(own)])[2][0] if len(own) > 1 else 1 / own[0, 0]
+        return float(vector.slopes[one.held[0]] ** 2 * stiffness / (one.saving + OVERHEAD))
+
+    first = np.eye(1, len(inverse))[0]
+    if not (ranked := sorted(_removals(fit.terms, rules), key=weakness)):
         return []
-    _, (place, position, feature), held, push = min(options, key=lambda option: option[0])
+    chosen, (cost, shift) = ranked[:1], surgery(ranked[:1])
+    for one in ranked[1 : 1 + len(inverse) // _SLOPES_A_MOVE]:
+        if all(one.place != other.place for other in chosen):
+            more, further = surgery([*chosen, one])
+            if more - cost < price * one.saving / _A_CONSTANT:
+                chosen, cost, shift = [*chosen, one], more, further
     shorter = []
-    for terms in (vector.with_slopes(vector.slopes - inverse[:, held] @ push), fit.terms):
-        kept = [_without(terms[place], position, feature)] if position else []
-        shorter.append((*terms[:place], *kept, *terms[place + 1 :]))
+    for terms in (vector.with_slopes(vector.slopes + shift), fit.terms):
+        for _, place, position, feature, _ in sorted(chosen, key=lambda one: -one.place):
+            kept = [_without(terms[place], position, feature)] if position else []
+            terms = (*terms[:place], *kept, *terms[place + 1 :])
+        shorter.append(terms)
     return [terms for terms in shorter if all(map(rules.allows, terms))]

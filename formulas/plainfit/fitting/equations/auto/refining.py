@@ -5,6 +5,7 @@ are more than a long equation can earn.
 """
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,12 @@ from plainfit.fitting.equations.auto.terms import (
     Terms,
     is_linear,
 )
-from plainfit.fitting.equations.elementary import Singles, quick_exp
+from plainfit.fitting.equations.elementary import Singles, single_exp
 
+_LARGEST, _ZERO, _ONE, _TWO = map(np.float32, (LARGEST_EXPONENT, 0, 1, 2))
 _ON_OTHER_ROWS = 0.25  # the least share of a term's squares that lies outside its two largest
-_SETTLED = 0.995  # a step that leaves more of the cost than this is the last
-_LEAST_DAMPING = 1e-6  # less is lost in the rounding of the curvature
+_SETTLED = 0.998  # a step that leaves more of the cost than this is the last
+_FIRST_DAMPING, _LEAST_DAMPING = 2e-3, 1e-6  # less is lost in the rounding of the curvature
 
 
 class Objective(NamedTuple):
@@ -60,6 +62,7 @@ class SlopeVector:
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
+        self._is_curved = np.array([len(term) > 1 and not is_linear(term) for term in terms])
         factors = [factor for term in terms for factor in term]
         self.slopes = np.array([s for factor in factors for s in factor.slopes.values()])
         self.layout = Layout(
@@ -85,8 +88,16 @@ class SlopeVector:
         residual = sample.roots * (sample.target - total)
         return Evaluated(float(residual @ residual), residual, roots, values, derivatives)
 
-    def term_values(self, slopes: Floats, features: Singles) -> Singles:
-        return self._parts(slopes, features)[2]
+    def resting(self, slopes: Floats, rules: Rules) -> Mask:
+        """For each term, whether it is curved, and level on all the rows but one or two."""
+        return np.asarray(self._is_curved & is_level(self._parts(slopes, rules.rows)[2]))
+
+    def shapes_of(self, terms: Mask) -> Mask:
+        """For each slope, whether it is in one of these terms and is not its weight."""
+        starts = self.layout.factor_starts[self.layout.term_starts]
+        inner = np.repeat(terms, np.diff(starts))
+        inner[starts[:-1]] = False
+        return inner
 
     def _parts(self, slopes: Floats, features: Singles) -> tuple[Singles, Singles, Singles]:
         values, derivatives = np.empty((2, len(self.layout.shapes), features.shape[1]), np.float32)
@@ -113,56 +124,67 @@ class Linearised:
 def refine(terms: Terms, sample: Objective, rules: Rules, ridge: float, steps: int) -> Linearised:
     """Lower the mean square plus `ridge` times the squared slopes, keeping the rules' signs.
 
-    A term that comes to rest on one or two rows is dropped.
+    A term that rests on one or two rows is dropped, and one that would come to keeps its shape.
     """
-    vector = SlopeVector(terms)
-    slopes, damping, settled = vector.slopes, 5e-4, False
-    signs = np.array([sign for term in terms for sign in rules.signs(term)], dtype=float)
+    vector, held = SlopeVector(terms), np.zeros(len(terms), bool)
+    while True:
+        slopes, fit = _descended(vector, vector.shapes_of(held), sample, rules, ridge, steps)
+        if not (resting := vector.resting(slopes, rules)).any():
+            return fit
+        if not steps or (resting & held).any():
+            return refine(tuple(compress(fit.terms, ~resting)), sample, rules, ridge, steps)
+        held |= resting
+
+
+def _descended(
+    vector: SlopeVector, held: Mask, sample: Objective, rules: Rules, ridge: float, steps: int
+) -> tuple[Floats, Linearised]:
+    slopes, damping, settled = vector.slopes, _FIRST_DAMPING, False
+    signs = np.array([sign for term in vector.terms for sign in rules.signs(term)], dtype=float)
     now = vector.evaluate(slopes, sample)
     cost = now.error + ridge * slopes @ slopes
     jacobian = np.empty((len(slopes), len(sample.roots)), np.float32)
     for step in range(steps + 1):
         _differentiate(vector.layout, now, sample.features, jacobian)
-        curvature = (jacobian @ jacobian.T).astype(np.float64)
-        curvature.flat[:: len(slopes) + 1] += ridge
-        if settled or step == steps:
+        is_last = settled or step == steps
+        # The curvature is half of a step's work, and soon changes slowly enough to serve for two.
+        if is_last or step < 2 or step % 2 == 0:
+            curvature = (jacobian @ jacobian.T).astype(np.float64)
+            curvature.flat[:: len(slopes) + 1] += ridge
+        if is_last:
             break
         descent = jacobian @ now.residual - ridge * slopes
-        for _ in range(8):
-            trial = _stepped(slopes, signs, curvature, descent, damping)
+        for _ in range(10):
+            trial = _stepped(slopes, signs, held, curvature, descent, damping)
             new = vector.evaluate(trial, sample)
             if (new_cost := new.error + ridge * trial @ trial) < cost:
                 break
-            damping *= 8
+            damping *= 4
         else:
             break
         settled = new_cost > _SETTLED * cost
-        slopes, now, cost, damping = trial, new, new_cost, max(damping / 4, _LEAST_DAMPING)
-    terms, level = vector.with_slopes(slopes), _is_level(vector.term_values(slopes, rules.rows))
-    live = tuple(
-        t for t, own in zip(terms, level, strict=True) if not own or is_linear(t) or not t[1:]
-    )
-    if len(live) < len(terms):
-        return refine(live, sample, rules, ridge, steps)
-    return Linearised(terms, *now, jacobian, curvature, ridge)
+        slopes, now, cost, damping = trial, new, new_cost, max(damping / 2, _LEAST_DAMPING)
+    return slopes, Linearised(vector.with_slopes(slopes), *now, jacobian, curvature, ridge)
 
 
-def _is_level(values: Singles) -> Mask:
-    """For each term, whether it is level on all the rows but one or two."""
+def is_level(values: Singles) -> Mask:
+    """For each row of `values`, which it overwrites, whether it is level but for one or two."""
     values.sort()
-    squares = np.sort((values - values[:, values.shape[1] // 2, None]).astype(np.float64) ** 2)
-    return np.asarray(squares[:, :-2].sum(axis=1) <= _ON_OTHER_ROWS * squares.sum(axis=1))
+    squares = (values - values[:, values.shape[1] // 2, None]).astype(np.float64) ** 2
+    largest = np.sort(np.hstack([squares[:, :2], squares[:, 2:][:, -2:]]))[:, -2:].sum(axis=1)
+    return np.asarray(largest >= (1 - _ON_OTHER_ROWS) * squares.sum(axis=1))
 
 
 def _stepped(
-    slopes: Floats, signs: Floats, curvature: Floats, descent: Floats, damping: float
+    slopes: Floats, signs: Floats, held: Mask, curvature: Floats, descent: Floats, damping: float
 ) -> Floats:
     """One damped step. A slope that would change sign shrinks instead, and the rest adapt."""
     system, target = curvature.copy(), descent.copy()
     diagonal = system.ravel()[:: len(slopes) + 1]
     diagonal += damping * (diagonal + 0.1 * diagonal.sum() / len(slopes))
+    diagonal[held] *= 1e8
     for _ in range(4):
-        trial: Floats = slopes + lapack.dposv(system.T, target, lower=1)[1]
+        trial: Floats = slopes + ~held * lapack.dposv(system.T, target, lower=1)[1]
         (crossed,) = ((signs != 0) & (trial * signs <= 0)).nonzero()
         if not crossed.size:
             return trial
@@ -173,8 +195,8 @@ def _stepped(
 
 
 @compiled
-def _growth(z: float) -> float:
-    return quick_exp(min(max(z, -LARGEST_EXPONENT), LARGEST_EXPONENT))
+def _growth(z: np.float32) -> np.float32:
+    return single_exp(min(max(z, -_LARGEST), _LARGEST))
 
 
 @compiled
@@ -199,18 +221,18 @@ def _evaluate(
             derivative.fill(1)
         elif shape == Shape.HINGE.value:
             for point in points:
-                own[point], derivative[point] = max(own[point], 0), own[point] > 0
+                own[point], derivative[point] = max(own[point], _ZERO), own[point] > 0
         elif shape == Shape.GROWTH.value:
             for point in points:
                 own[point] = derivative[point] = _growth(own[point])
         elif shape == Shape.STEP.value:
             for point in points:
-                value = 2 / (1 + _growth(-2 * own[point]))
-                own[point], derivative[point] = value, value * (2 - value)
+                value = _TWO / (_ONE + _growth(-_TWO * own[point]))
+                own[point], derivative[point] = value, value * (_TWO - value)
         else:
             for point in points:
                 value = _growth(-own[point] * own[point])
-                own[point], derivative[point] = value, -2 * own[point] * value
+                own[point], derivative[point] = value, -_TWO * own[point] * value
     for term in range(len(terms)):
         _multiply(terms[term], values, layout.term_starts[term], layout.term_starts[term + 1], -1)
 

@@ -1,7 +1,7 @@
 """Grow an equation move by move, trade its weakest parts for better ones, and then trim it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
@@ -12,7 +12,6 @@ from plainfit.fitting.equations.auto.moves import Proposer
 from plainfit.fitting.equations.auto.ranking import best_batches, without_weakest
 from plainfit.fitting.equations.auto.refining import Linearised, Objective, refine
 from plainfit.fitting.equations.auto.terms import (
-    OVERHEAD,
     Rules,
     Term,
     Terms,
@@ -23,12 +22,12 @@ from plainfit.fitting.equations.auto.terms import (
 )
 from plainfit.progress import report
 
-_PATIENCE = 4  # steps without a better score
+_PATIENCE = 3  # steps with little or no gain in the score
 _MOST_TRIES, _MOST_MOVES = 3, 150
 _ROOM_FOR_A_TERM = 50
-_STEPS = 6  # of refining after each move
-_SWAPS = 3  # of weak parts for better ones, once the equation is full
-_DAMPING = 0.02  # distrust of gains that need the other constants to move far
+_STEPS, _STEPS_AFTER_A_CUT = 8, 4  # of refining
+_A_GAIN = 0.99  # after a move that leaves more of the error, another is tried
+_DAMPING = 0.03  # distrust of gains that need the other constants to move far
 _MARS_TERMS = 9
 _EXACT = 1e-18
 
@@ -41,6 +40,7 @@ class Goal:
     max_length: int
     noise: float  # the mean square that even a perfect copy of the sample would show on new rows
     price: float
+    least_gain: float  # in that, for each slope, for a step to be worth its time
     shrinkage: float  # the ridge, as a share of the error
 
 
@@ -85,39 +85,37 @@ class Search:
 
     def _trim(self, terms: Terms, error: float) -> None:
         fit = self._noted(self._settled(terms, error, 30))
-        since = len(self._found)
-        while self._stale(since) < _PATIENCE and (shorter := self._shorter(fit)):
+        scores = [self._best_score]
+        while not _has_stalled(scores, 0.0) and (shorter := self._shorter(fit)):
             fit = shorter
+            scores.append(self._best_score)
 
     def _grow(self, fit: Linearised) -> None:
-        goal, swaps, since = self.goal, _SWAPS, len(self._found)
+        goal, scores = self.goal, [self._best_score]
         for _ in range(_MOST_MOVES):
+            # A step takes longer the more slopes there are. Far from a good copy, any gain will do.
+            if _has_stalled(scores, goal.least_gain * len(fit.jacobian) * (fit.error < goal.noise)):
+                return
             report("Building the equation", len(fit.terms), goal.max_terms)
             # Even a perfect copy would not pay for one more constant.
             if fit.error <= goal.price * goal.noise + _EXACT:
                 return
-            if self._is_full(fit):
-                if not swaps:
-                    return
-                swaps -= 1
-                while self._is_full(fit) and (shorter := self._shorter(fit)):
-                    fit = shorter
+            while self._is_full(fit) and (shorter := self._shorter(fit)):
+                fit = shorter
             if not (longer := self._longer(fit)):
                 return
             fit = longer
-            if self._stale(since) >= (_PATIENCE if swaps == _SWAPS else 5 * _PATIENCE):
-                return
+            scores.append(self._best_score)
+
+    @property
+    def _best_score(self) -> float:
+        return min(map(_score, self._found))
 
     def _room(self, fit: Linearised) -> int:
         return self.goal.max_length - self.rules.length(fit.terms)
 
     def _is_full(self, fit: Linearised) -> bool:
         return self._room(fit) < _ROOM_FOR_A_TERM or len(fit.terms) >= self.goal.max_terms
-
-    def _stale(self, since: int) -> int:
-        """How many equations have been met after the best one, counting from `since`."""
-        best = min(range(len(self._found)), key=lambda index: self._found[index].score)
-        return len(self._found) - max(best + 1, since)
 
     def _settled(self, terms: Terms, error: float, steps: int) -> Linearised:
         ridge = self.goal.shrinkage * (error + 0.02 * self.goal.noise) + _EXACT / 100
@@ -133,30 +131,30 @@ class Search:
         return fit
 
     def _shorter(self, fit: Linearised) -> Linearised | None:
-        if not (options := without_weakest(fit, self.rules)):
+        price = self.goal.price * (self.goal.noise + fit.error)
+        if not (options := without_weakest(fit, self.rules, price)):
             return None
         return self._noted(
-            self._settled(min(options, key=self.sample.error), fit.error, _STEPS - 2)
+            self._settled(min(options, key=self.sample.error), fit.error, _STEPS_AFTER_A_CUT)
         )
 
     def _longer(self, fit: Linearised) -> Linearised | None:
         moves = self._proposer.moves(fit, len(fit.terms) < self.goal.max_terms)
-        batches = (
-            islice(best_batches(fit, moves, self._room(fit), _DAMPING), _MOST_TRIES)
-            if moves
-            else ()
-        )
-        best, most = None, 0.0
-        for tried, batch in enumerate(batches, 1):
+        if not moves:
+            return None
+        best = None
+        for batch in islice(best_batches(fit, moves, self._room(fit), _DAMPING), _MOST_TRIES):
             terms = reduce(lambda terms, move: move.applied(terms), batch, fit.terms)
             new = self._settled(terms, fit.error, _STEPS)
-            gain = self._log_error(0.999 * fit.error) - self._log_error(new.error)
-            worth = gain / sum(move.length + OVERHEAD for move in batch)
-            if worth > most:
-                best, most = new, worth
-            if best and tried > 1:
+            if new.error < (best or fit).error:
+                best = new
+            if new.error < _A_GAIN * fit.error:
                 break
         return best and self._noted(best)
+
+
+def _has_stalled(scores: Sequence[float], least_gain: float) -> bool:
+    return len(scores) > _PATIENCE and scores[~_PATIENCE] - scores[-1] <= _PATIENCE * least_gain
 
 
 def _score(candidate: Scored) -> float:
