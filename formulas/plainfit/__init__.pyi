@@ -2,9 +2,9 @@ from . import tables as tables
 from .errors import PlainfitError as PlainfitError
 from .fitting.baselines.adapters import from_estimator as from_estimator
 from .fitting.classifier import EquationClassifier as EquationClassifier
-from .fitting.equations.auto import AutoEquation as AutoEquation
-from .fitting.equations.genetic import MultiGeneGP as MultiGeneGP
-from .fitting.equations.mars import MARS as MARS
+from .fitting.estimators import MARS as MARS
+from .fitting.estimators import AutoEquation as AutoEquation
+from .fitting.estimators import MultiGeneGP as MultiGeneGP
 from .model import Model as Model
 from .tables import read_table as read_table
 from .version import __version__ as __version__

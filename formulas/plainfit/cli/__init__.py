@@ -79,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             signal.signal(signal.SIGINT, _interrupt)
         # A command makes many small objects and frees few. Collecting them at the usual pace,
         # and once more on exit, takes a fifth of its time.
-        gc.set_threshold(200_000)
+        gc.set_threshold(2_000_000)
         atexit.register(gc.freeze)
     first = arguments[0] if arguments else ""
     if first == "--version":

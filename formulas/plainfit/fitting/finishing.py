@@ -17,21 +17,13 @@ from plainfit.model import Step
 _POINTS = 400
 
 
-def finished(equation: Equation, rows: Rows) -> Equation:
+def finished(equation: Equation, rows: Rows, *, simplifies: bool = True) -> Equation:
     """`equation`, and each row of its front, with the same predictions for all practical ends."""
-    from plainfit.expression.simplify import simplify  # sympy is slow to import
-
     rows = distinct_rows(rows)  # so that the table's order plays no part
-    ranges = ranges_of(rows)
-
     trends = equation.choices.trends if equation.choices else ()
 
     def finish(one: Candidate) -> Candidate:
-        steps = tuple(replace(s, expression=simplify(s.expression, ranges)) for s in one.steps)
-        if steps != one.steps and _faults(steps, trends, ranges) > _faults(
-            one.steps, trends, ranges
-        ):
-            steps = one.steps
+        steps = _simplified(one.steps, trends, ranges_of(rows)) if simplifies else one.steps
         steps = rounded(steps, rows, trends)
         return replace(one, steps=steps, rmse=rows.rmse(result_of(steps, rows.X)))
 
@@ -39,6 +31,14 @@ def finished(equation: Equation, rows: Rows) -> Equation:
         return replace(equation, steps=finish(Candidate(equation.steps, 0, 0)).steps)
     front = replace(equation.choices, found=list(map(finish, equation.choices.rows)))
     return replace(equation, steps=front.chosen.steps, choices=front)
+
+
+def _simplified(steps: tuple[Step, ...], trends: Sequence[int], ranges: Ranges) -> tuple[Step, ...]:
+    from plainfit.expression.simplify import simplify  # sympy is slow to import
+
+    short = tuple(replace(s, expression=simplify(s.expression, ranges)) for s in steps)
+    worse = short != steps and _faults(short, trends, ranges) > _faults(steps, trends, ranges)
+    return steps if worse else short
 
 
 def rounded(steps: tuple[Step, ...], rows: Rows, trends: Sequence[int]) -> tuple[Step, ...]:

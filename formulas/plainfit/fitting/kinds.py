@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 DEFAULT_KIND = "auto"
 KINDS = {
-    "auto": "equations.auto:AutoEquation",
-    "mars": "equations.mars:MARS",
-    "gp": "equations.genetic:MultiGeneGP",
+    "auto": "equations.auto:AutoFitter",
+    "mars": "equations.mars:MarsFitter",
+    "gp": "equations.genetic:MultiGeneFitter",
     "gplearn": "baselines.single_tree:SingleTreeGP",
     "pyearth": "baselines.earth:PyEarth",
     "ridge": "baselines.linear:Ridge",
@@ -62,22 +62,22 @@ def make_regressor(
     target: Target = PLAIN,
 ) -> "Regressor":
     """An unfitted regressor. A trend that it cannot honour is refused, never ignored."""
-    regressor = regressor_class(kind, target)()
-    parameters = regressor.get_params()
+    make = regressor_class(kind, target)
+    parameters = make().settings
     offered = sorted(parameters.keys() - {"random_state", "monotone"})
     for name in settings.keys() - set(offered):
         raise OptionError(
             f"{kind} has no setting called {name}.{suggestion(name, offered)} "
             f"Its settings are: {', '.join(offered)}."
         )
-    regressor.set_params(**settings)
+    parameters |= settings
     if "random_state" in parameters:
-        regressor.set_params(random_state=seed)
+        parameters["random_state"] = seed
     if any(monotone):
         if "monotone" not in parameters:
             raise OptionError(
                 f"{kind} cannot guarantee a trend. Use {option('model', 'auto')}, or leave out "
                 f"{option('increasing')} and {option('decreasing')}."
             )
-        regressor.set_params(monotone=monotone)
-    return regressor
+        parameters["monotone"] = monotone
+    return make(**parameters)

@@ -1,25 +1,24 @@
-"""The scikit-learn protocol, shared by every kind of model."""
+"""What every kind of model shares: fitting arrays, and building its Model on first use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, ClassVar, Self, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from plainfit.errors import TableError
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equation import Equation, bare_model, measured_inputs
+from plainfit.fitting.finishing import finished
 from plainfit.fitting.settings import check_setting
 from plainfit.model import Input, Model
 
 Built = TypeVar("Built")
 
 
-class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
+class Regressor(ABC):
     """A regressor whose fitted `model_` is a Model. `fit` is bare: the Model is built on first use.
 
     A kind is a dataclass whose fields are its settings. `random_state` receives the seed. A kind
@@ -33,6 +32,14 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     # It is read as a formula, and so is simplified and rounded. A black box equals its library.
     is_formula: ClassVar[bool] = True
 
+    random_state: int | np.random.RandomState | None
+    feature_names_in_: Sequence[str]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        names = sorted(field.name for field in fields(cast(Any, self)))
+        return {name: getattr(self, name) for name in names}
+
     @abstractmethod
     def _fit(self, rows: Rows) -> None:
         """Fit the rows, without changing them."""
@@ -44,12 +51,9 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, signed: bool = False
     ) -> Self:
-        """Fit the target `y` to the columns of `X`.
-
-        `sample_weight` gives each row's weight. With `groups`, a label for each row, tuning holds
-        out whole groups. A `signed` target, such as a logarithm, may be negative though no row is.
-        """
-        X, y = self._validated(X, y)
+        """The numbers must be finite. A `signed` target may be negative though no row is."""
+        X, y = np.asarray(X, np.float64), np.asarray(y, np.float64)
+        self.n_features_in_ = X.shape[1]
         rows = Rows(X, y, _weights(sample_weight, len(y)), _group_numbers(groups, len(y)))
         rows = rows if sample_weight is None else rows.take(rows.weights > 0)
         self._signed, self._built = signed, dict[str, Any]()
@@ -58,17 +62,6 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         kept = X.copy() if self.is_formula else np.array([X.min(0), X.max(0), X.mean(0)])
         self._rows = rows._replace(X=kept, y=y.copy(), groups=None)
         return self
-
-    def _validated(self, X: Any, y: Any) -> tuple[Floats, Floats]:
-        # scikit-learn's validation takes as long as a small MARS fit, so clean arrays skip it.
-        clean = all(type(a) is np.ndarray and a.dtype == np.float64 for a in (X, y))
-        shaped = clean and X.ndim == 2 and X.size and y.shape == X.shape[:1]
-        if shaped and np.isfinite(X).all() and np.isfinite(y).all():
-            self.n_features_in_ = X.shape[1]
-            self.__dict__.pop("feature_names_in_", None)
-            return X, y
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        return X, np.asarray(y, dtype=np.float64)
 
     def _check(self, name: str, low: float, high: float, *, whole: bool = False) -> None:
         """A setting whose default is None may be left so."""
@@ -79,12 +72,11 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if not isinstance(self.random_state, np.random.RandomState | None):
             self._check("random_state", 0, 2**32 - 1, whole=True)
             return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
+        return int((self.random_state or np.random).randint(2**31 - 1))
 
     def predict(self, X: Any) -> Floats:
         """The result of `model_` for each row of `X`, without its checks."""
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = np.asarray(X, np.float64)
         return self.equation_.predict(X) if self.is_formula else self.estimate(X)
 
     def estimate(self, X: Floats) -> Floats:
@@ -97,7 +89,6 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return self._once("found", self._equation)
 
     def _once(self, key: str, build: Callable[[], Built]) -> Built:
-        check_is_fitted(self)
         built: Built = self._built.get(key) or self._built.setdefault(key, build())
         return built
 
@@ -114,8 +105,6 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return self._once("finished", build)
 
     def _finished(self, found: Equation) -> Equation:
-        from plainfit.fitting.finishing import finished  # sympy is slow to import
-
         return finished(found, self._rows)
 
     def _inputs(self) -> list[Input]:
@@ -127,7 +116,7 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return self._once("model", lambda: bare_model(self.equation_, self._inputs()))
 
     def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = super().__getstate__()
+        state = cast(dict[str, Any], super().__getstate__())
         return state | {"_built": {}} if "_built" in state else state
 
 

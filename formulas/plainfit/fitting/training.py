@@ -319,5 +319,5 @@ def _plain_settings(regressor: "Regressor", recipe: Recipe) -> dict[str, Any]:
         finite = isinstance(value, float) and math.isfinite(value)
         return value if finite or isinstance(value, int | str | None) else str(value)
 
-    settings = regressor.get_params(deep=False) | dict(recipe.settings)
+    settings = regressor.settings | dict(recipe.settings)
     return {k: plain(v) for k, v in settings.items() if k not in ("random_state", "monotone")}

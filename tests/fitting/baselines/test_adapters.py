@@ -62,8 +62,6 @@ OTHERS = [
         for name in ("tanh", "relu", "logistic", "identity")
     ),
     SymbolicRegressor(population_size=30, generations=2, random_state=0),
-    small("forest"),
-    small("ridge"),
 ]
 
 

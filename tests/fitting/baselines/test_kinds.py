@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
-from sklearn.base import clone
 from sklearn.datasets import make_friedman1
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.metrics import r2_score
 
 from black_boxes import NEW_X, SMALL, X, Y, assert_equal, fitted, saved, small
 from plainfit.errors import OptionError
@@ -26,13 +27,13 @@ def test_the_saved_model_equals_the_library(kind):
     model = saved(regressor.model_)
     assert_equal(model.raw(NEW_X), regressor.predict(NEW_X), Y, kind)
     assert_equal(model.raw(NEW_X[:1]), regressor.predict(NEW_X[:1]), Y, kind)
-    assert regressor.score(X, Y) > 0.5
+    assert r2_score(Y, regressor.predict(X)) > 0.5
 
 
 @every_kind
 def test_a_seed_repeats_the_fit_and_the_data_are_left_alone(kind):
     inputs, target = X.copy(), Y.copy()
-    assert clone(fitted(kind)).fit(inputs, target).model_ == fitted(kind).model_
+    assert replace(fitted(kind)).fit(inputs, target).model_ == fitted(kind).model_
     assert (inputs == X).all() and (target == Y).all()
 
 
@@ -66,7 +67,7 @@ def test_heavy_rows_decide_the_fit(kind):
 
 @every_kind
 def test_each_setting_refuses_nonsense(kind):
-    for name in small(kind).get_params().keys() - {"random_state", "monotone"}:
+    for name in small(kind).settings.keys() - {"random_state", "monotone"}:
         for value in ("many", -1, float("nan"), True):
             with pytest.raises(OptionError, match=name):
                 small(kind, **{name: value}).fit(X, Y)
@@ -75,7 +76,7 @@ def test_each_setting_refuses_nonsense(kind):
 @every_kind
 def test_the_settings_that_are_advertised_exist(kind):
     regressor = small(kind)
-    assert {*regressor.studied_settings, regressor.size_setting} - {""} <= {*regressor.get_params()}
+    assert {*regressor.studied_settings, regressor.size_setting} - {""} <= {*regressor.settings}
 
 
 @pytest.mark.parametrize("kind", [k for k in SMALL if k not in ("svr", "gpr")])
@@ -116,7 +117,8 @@ def test_at_its_defaults_a_smooth_kind_beats_ridge_on_a_curved_surface(kind):
         make_friedman1(200, 5, noise=0.5, random_state=2),
         make_friedman1(500, 5, random_state=3),
     )
-    misses = [1 - make_regressor(k, {}, 0).fit(*data).score(*new) for k in (kind, "ridge")]
+    fits = (make_regressor(k, {}, 0).fit(*data) for k in (kind, "ridge"))
+    misses = [1 - r2_score(new[1], fit.predict(new[0])) for fit in fits]
     assert misses[0] < 0.6 * misses[1]
 
 

@@ -5,7 +5,7 @@ import pytest
 from gplearn.functions import make_function
 from gplearn.genetic import SymbolicRegressor
 from sklearn.datasets import make_friedman1
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.metrics import r2_score
 
 from plainfit.errors import ModelError, OptionError
 from plainfit.fitting.baselines.single_tree import SingleTreeGP, gplearn_equation
@@ -16,11 +16,6 @@ EVERY_FUNCTION = (
     *("add", "sub", "mul", "div", "sqrt", "log", "inv"),
     *("neg", "abs", "max", "min", "sin", "cos", "tan"),
 )
-
-
-@parametrize_with_checks([SingleTreeGP(population_size=40, generations=2, random_state=0)])
-def test_scikit_learns_checks(estimator, check):
-    check(estimator)
 
 
 def test_random_trees_equal_gplearn_on_both_sides_of_its_protection():
@@ -48,7 +43,7 @@ def test_a_custom_function_is_refused_even_under_a_familiar_name():
 def test_engineering_units_are_scaled_in_visible_steps():
     inputs, y = 5_000 + 1_000 * X, 1e-6 * Y
     fitted = SingleTreeGP(population_size=200, generations=5, random_state=0).fit(inputs, y)
-    assert fitted.score(inputs, y) > 0.6
+    assert r2_score(y, fitted.predict(inputs)) > 0.6
     assert fitted.model_.steps[0].name.startswith("Z_")
     assert fitted.model_.raw(inputs) == pytest.approx(fitted.predict(inputs), rel=1e-12)
 
@@ -59,7 +54,7 @@ def test_the_digits_that_a_cell_drops_do_not_show_under_a_root():
     fitted = SingleTreeGP(population_size=100, generations=3, functions="sqrt", random_state=0)
     fitted.fit(inputs, y)
     in_cells = np.array([[float(f"{value:.15g}")] for value in inputs[:, 0]])
-    assert fitted.score(inputs, y) > 0.95
+    assert r2_score(y, fitted.predict(inputs)) > 0.95
     assert fitted.predict(in_cells) == pytest.approx(fitted.predict(inputs), abs=1e-11)
 
 

@@ -82,7 +82,7 @@ class PyEarth(ScaledRegressor):
         self._check("penalty", 0, 1000)
         # Allowed plain linear terms, py-earth can add the same one twice and stop early.
         earth = Earth(
-            **self.get_params(), allow_linear=False, feature_importance_type=tuple(_IMPORTANCES)
+            **self.settings, allow_linear=False, feature_importance_type=tuple(_IMPORTANCES)
         )
         with np.errstate(all="ignore"):
             earth.fit(X, y, sample_weight=weights)

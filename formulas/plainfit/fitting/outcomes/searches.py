@@ -16,9 +16,9 @@ from plainfit.fitting.constants import Constants
 from plainfit.fitting.data.repeats import check_spans, distinct_rows
 from plainfit.fitting.data.rows import Rows, merged_replicates
 from plainfit.fitting.equation import RESULT, Equation, column_symbol, result_of, with_logistic
-from plainfit.fitting.equations.auto import AutoEquation
-from plainfit.fitting.equations.genetic import MultiGeneGP
-from plainfit.fitting.equations.mars import MARS
+from plainfit.fitting.equations.auto import AutoFitter
+from plainfit.fitting.equations.genetic import MultiGeneFitter
+from plainfit.fitting.equations.mars import MarsFitter
 from plainfit.fitting.finishing import ranges_of
 from plainfit.fitting.front import (
     Candidate,
@@ -101,15 +101,15 @@ class _LogOdds(Regressor):
         )
 
 
-class LogisticAuto(_LogOdds, AutoEquation):
+class LogisticAuto(_LogOdds, AutoFitter):
     pass
 
 
-class LogisticMARS(_LogOdds, MARS):
+class LogisticMARS(_LogOdds, MarsFitter):
     takes_curves = False
 
 
-class LogisticGP(_LogOdds, MultiGeneGP):
+class LogisticGP(_LogOdds, MultiGeneFitter):
     rounds = 1
 
 

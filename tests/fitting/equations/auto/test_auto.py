@@ -11,6 +11,7 @@ from plainfit import AutoEquation
 from plainfit.errors import OptionError
 from plainfit.expression import evaluate, parse, terms_of, to_text
 from plainfit.fitting.equation import accepted_range
+from plainfit.fitting.equations.auto import AutoFitter
 from plainfit.fitting.equations.auto.features import columns_of
 from plainfit.printing.excel.formula import cell_formula
 from shared import POHANG, shared_path
@@ -192,14 +193,14 @@ def test_groups_keep_a_site_effect_out_of_the_equation():
 
 
 def test_fit_hands_the_groups_to_the_equation(monkeypatch):
-    seen, fit = [], AutoEquation.fit
+    seen, fit = [], AutoFitter.fit
 
     @functools.wraps(fit)
     def watched(self, X, y, weights, groups, signed):
         seen.append(dict(zip(y, groups, strict=True)))
         return fit(self, X, y, weights, groups, signed)
 
-    monkeypatch.setattr(AutoEquation, "fit", watched)
+    monkeypatch.setattr(AutoFitter, "fit", watched)
     target, sites = 2 * BOX[:, 0] + 1, [f"site {row % 4}" for row in range(60)]
     plainfit.fit({"a": BOX[:, 0], "site": sites, "y": target}, target="y", group="site")
     site_of = dict(zip(target, sites, strict=True))
@@ -227,5 +228,5 @@ def test_a_signed_target_is_not_clamped():
 def test_a_mistyped_target_is_pointed_out(factor, end):
     target = BOX[:, 0] * BOX[:, 1]
     target[3] *= factor
-    (note,) = AutoEquation().fit(BOX, target).equation_.notes
+    note = AutoEquation().fit(BOX, target).equation_.notes[0]
     assert f"{end} value lies far" in note

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from plainfit import MultiGeneGP
 from plainfit.errors import OptionError
 from plainfit.expression import Call, evaluate, parse, size, to_text, walk
-from plainfit.fitting.equations.genetic import estimator
+from plainfit.fitting.equations.genetic import fitter
 from plainfit.progress import listening
 
 X, Y = make_friedman1(150, 5, noise=0.5, random_state=0)
@@ -190,7 +190,7 @@ def test_ctrl_c_after_the_last_generation_loses_nothing(monkeypatch):
         monkeypatch.undo()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(estimator, "candidates", press_once)
+    monkeypatch.setattr(fitter, "candidates", press_once)
     stopped = quick().fit(X, Y)
     assert stopped.interrupted_
     assert stopped.equation_.front == quick().fit(X, Y).equation_.front

@@ -164,7 +164,7 @@ class XGBoost(ScaledRegressor):
         self._check("subsample", 0.01, 1)
         self._check("min_child_weight", 0, 10**6)
         self._check("reg_lambda", 0, 10**6)
-        settings = self.get_params()
+        settings = self.settings
         trends = tuple(settings.pop("monotone"))
         regressor = XGBRegressor(
             **settings,

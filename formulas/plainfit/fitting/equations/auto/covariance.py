@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 
 from plainfit.expression import Floats
 from plainfit.fitting.compiling import compiled
-from plainfit.fitting.equations.elementary import quick_exp
+from plainfit.fitting.equations.elementary import quick_exp, quick_tanh
 
 _BEND_CENTRES, _BEND_SLOPE = np.linspace(-2, 2, 9), 2.0  # in standard deviations
 _FAR = 100.0  # beyond this a decay is nothing, and denormal numbers are slow
@@ -47,7 +47,9 @@ class Covariance(NamedTuple):
         return np.asarray(left @ np.column_stack([-2 * b, np.ones(len(b)), (b * b).sum(axis=1)]).T)
 
     def _bends(self, a: Floats) -> Floats:
-        return np.asarray(np.tanh((a[:, :, None] - _BEND_CENTRES) * _BEND_SLOPE))
+        bends = np.ascontiguousarray((a[:, :, None] - _BEND_CENTRES) * _BEND_SLOPE)
+        _to_tanh(bends.ravel())
+        return bends
 
     def trends(self, a: Floats) -> Floats:
         bends = self._bends(a) * (self.inverse_lengths * np.sqrt(self.additive))[:, None]
@@ -97,6 +99,12 @@ def inverse_root(covariance: Floats, noise: Floats) -> tuple[Floats, float]:
     factor = lapack.dpotrf(covariance.T, lower=1, overwrite_a=1)[0]
     half_log_determinant = float(np.log(factor.diagonal()).sum())
     return lapack.dtrtri(factor, lower=1, overwrite_c=1)[0], half_log_determinant
+
+
+@compiled
+def _to_tanh(values: Floats) -> None:
+    for index in range(len(values)):
+        values[index] = quick_tanh(values[index])
 
 
 @compiled

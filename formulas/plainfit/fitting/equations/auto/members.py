@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.tree import ExtraTreeRegressor
 
 from plainfit.expression import Floats
 from plainfit.fitting.data.rows import Rows
+from plainfit.fitting.equations.auto.forest import Forest
 from plainfit.fitting.equations.held_out import left_out
 from plainfit.fitting.equations.plain.factors import Base, Terms
 from plainfit.fitting.equations.plain.objective import Objective, objective_of
@@ -16,14 +16,13 @@ from plainfit.fitting.equations.plain.search import Goal, Search
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
 
-_LAW_ROWS, _LAW_TERMS, _LAW_EXPANSIONS = 400, 8, 25
+_LAW_ROWS, _LAW_TERMS, _LAW_EXPANSIONS = 200, 8, 25
 _FEW_ROWS = 200
 _NEXT_TO_NOTHING = 0.03  # of the variance
 _ROWS_A_CONSTANT = 6  # with fewer, an input must earn its place
 # What choosing flatters an error by, for each constant, in log mean square times rows
 _PRUNING_OPTIMISM, _LAW_OPTIMISM = 1.0, 4.0
 _WITHIN_A_SITE = 0.05  # the correlation of errors
-_FORESTS, _FOLDS = 5, 8
 
 
 class Member(NamedTuple):
@@ -43,7 +42,8 @@ def members_for(
     count, columns = rows.X.shape
     inputs, goal = Inputs(rows.X), Goal(trends=[0] * columns, max_terms=columns + 1)
     search = Search(inputs, _discounted(rows), goal)
-    members, is_long = [_forest(rows, rng)], count >= _ROWS_A_CONSTANT * (columns + 1)
+    forest, is_long = Forest(rows, rng), count >= _ROWS_A_CONSTANT * (columns + 1)
+    members = [Member(forest.predict, rows.y - forest.left_out)]
     for terms in inputs.classic_forms():
         if is_long:
             fit, optimism = next(search.pruned(terms), None), 0.0
@@ -106,30 +106,3 @@ def _equation(fit: Solved, rows: Rows, optimism: float) -> Member:
 def _evaluated(fit: Solved, X: Floats) -> Floats:
     ones = np.ones(len(X))
     return fit.weights @ term_values(fit.terms, objective_of(Rows(X, ones, ones)))
-
-
-def _forest(rows: Rows, rng: np.random.Generator) -> Member:
-    """Extremely randomised trees, each blind to some groups. They are level beyond the rows."""
-    X, y, weights, groups = rows
-    blocks = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    blocks = blocks if blocks.any() else np.arange(len(y))
-    ends, folds = (X.min(axis=0), np.ptp(X, axis=0)), min(_FOLDS, blocks.max() + 1)
-    scaled, trees, guesses = _scaled(ends, X), [], np.zeros(len(y))
-    standard, state = (y - y.mean()) / y.std(), np.random.RandomState(rng.integers(2**31))
-    for _ in range(_FORESTS):
-        own = (rng.permutation(blocks.max() + 1) % folds)[blocks]
-        for held in (own == fold for fold in range(folds)):
-            tree = ExtraTreeRegressor(min_samples_leaf=2, random_state=state)
-            trees.append(tree.fit(scaled[~held], standard[~held], weights[~held], False).tree_)
-            guesses[held] += trees[-1].predict(scaled[held])[:, 0] / _FORESTS
-
-    def predict(X: Floats) -> Floats:
-        points = _scaled(ends, X)
-        return np.asarray(y.mean() + y.std() * np.mean([t.predict(points)[:, 0] for t in trees], 0))
-
-    return Member(predict, y.std() * (standard - guesses))
-
-
-def _scaled(ends: tuple[Floats, Floats], X: Floats) -> Any:
-    """Trees work in single precision."""
-    return np.array((X - ends[0]) / ends[1], np.float32, order="C")

@@ -4,15 +4,18 @@ scikit-learn's cannot learn the powers, and is too slow to tune in every fold of
 """
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 from scipy.spatial.distance import cdist
 
 from plainfit.expression import Floats, Integers
 from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.auto.covariance import Covariance, inverse_root
 
-_BLOCK_ROWS, _TUNING_ROWS, _EVALUATIONS = 220, 660, 30
+_BLOCK_ROWS, _TUNING_ROWS = 220, 660
+# Tuning stops when so many steps gain less log likelihood than this: more only fit the noise.
+_STEPS, _WORTH_STEPS, _EVALUATIONS = 3, 2.0, 30
 _POINTS_AT_ONCE = 128
+_LENGTHS, _POWERS = 1.0, 0.3  # the deviations of their priors
 _LOCAL = 0.6  # the share of a site's effect that only its like rows have in common
 _MANY_SITES = 7  # with fewer, that cannot be told from what the inputs do at every site
 # For the log of each scalar field of Covariance: the prior's mean and deviation, and the bounds.
@@ -109,8 +112,8 @@ def _tuned(
     inputs, (_, y, weights, groups) = len(warp.origin), table
     blocks = _blocks(warp.standardised(warp.rows, np.ones(inputs)), rng)
     likenesses = [warp.likeness(groups, rows) for rows in blocks]
-    inverse_lengths = [(-1.1 - np.log(inputs) / 2, 1.5, -7, 3)] * inputs
-    powers = [(1 if origin else power, 0.45, -1, 2.5) for origin in warp.origin]
+    inverse_lengths = [(-1.1 - np.log(inputs) / 2, _LENGTHS, -7, 3)] * inputs
+    powers = [(1 if origin else power, _POWERS, -1, 2.5) for origin in warp.origin]
     prior = np.vstack([inverse_lengths, _SIZES, powers])
     usual, deviations = prior[:, 0], prior[:, 1]
 
@@ -131,8 +134,22 @@ def _tuned(
             gradient += np.append(by_fields, (by_inputs * by_power[rows]).sum(axis=0))
         return total, gradient
 
-    options = {"maxfun": _EVALUATIONS, "ftol": 1e-4}
-    found = minimize(cost, usual, jac=True, method="L-BFGS-B", bounds=prior[:, 2:], options=options)
+    costs = list[float]()
+
+    def stop_if_slow(intermediate_result: OptimizeResult) -> None:
+        costs.append(intermediate_result.fun)
+        if len(costs) > _STEPS and costs[~_STEPS] - costs[-1] < _WORTH_STEPS:
+            raise StopIteration
+
+    found = minimize(
+        cost,
+        usual,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=prior[:, 2:],
+        callback=stop_if_slow,
+        options={"maxfun": _EVALUATIONS},
+    )
     return unpacked(found.x)
 
 

@@ -14,7 +14,11 @@ from plainfit.fitting.equations.auto.process import Process, Warp
 _SPREADING = 0.03  # a ridge on the shares of the blend
 # What tuning on the rows left out flatters the process by: in log RMSE times rows, for each input
 _OPTIMISM = 0.25
-_LEAST_SHARE, _AS_GOOD = 0.08, 1.15
+_LEAST_SHARE, _AS_GOOD = 0.04, 1.15
+# Shares before any evidence: of the process, the forest, and the equations together
+_USUAL_SHARES = 0.35, 0.25, 0.4
+_USUAL_ROWS, _ROWS_A_SITE = 80, 6  # the evidence that those count for, and that a site does
+_LEEWAY = 3.0  # how far a member may differ from the process, in its held-out RMSE
 _CLEAR_EVIDENCE = 2.0  # in log likelihood
 
 
@@ -43,23 +47,23 @@ class Surrogate:
         self._signal = self._probability_of_signal()
         self.errors = y - self._mean - self._signal * (left_out - self._mean)
         self.error = self._mean_square(y - self.errors)
-        self.members = [Member(self._process_answers, self.errors)]
+        self.members: Sequence[Member] = ()
         self._shares, self._floor = np.ones(1), -np.inf
+        self._leeway = _LEEWAY * np.sqrt(self.error)
 
     def blend(self, members: Sequence[Member], floor: float) -> None:
         """Average in the models that help on rows left out (Breiman's stacking), above `floor`."""
-        X, y, weights, _ = self.rows
-        self.members, self._floor = [*self.members, *members], floor
-        errors = np.array([member.errors for member in self.members])
+        X, y, weights, groups = self.rows
+        self.members, self._floor = members, floor
+        errors = np.array([self.errors, *(member.errors for member in members)])
         errors = np.minimum(errors, y - self._floor)
         errors[0] *= np.exp(_OPTIMISM * X.shape[1] / len(y))
         products = (errors * weights) @ errors.T / (len(y) * self.error)
         products += np.diag(_SPREADING * products.diagonal() + 1e-14)
-        root = np.linalg.cholesky(products)
-        shares = nnls(root.T, np.linalg.solve(root, np.ones(len(errors))))[0]
-        shares[shares < _LEAST_SHARE * shares.sum()] = 0
+        count = len(y) if groups is None else _ROWS_A_SITE * len(np.unique(groups))
+        shares = _shares(products, min(count, len(y)))
         # A law as good as any model stands alone, or its copy would gain terms from their noise.
-        if self.members[-1].is_law and products[-1, -1] < _AS_GOOD * products.diagonal().min():
+        if members[-1].is_law and products[-1, -1] < _AS_GOOD * products.diagonal().min():
             shares = np.eye(len(shares))[-1]
         self._shares = shares / shares.sum()
         self.errors = self._shares @ errors
@@ -88,8 +92,12 @@ class Surrogate:
 
     def predict(self, X: Floats) -> Floats:
         used = np.flatnonzero(self._shares)
-        answers = np.array([self.members[index].predict(X) for index in used]).clip(self._floor)
-        return np.asarray(self._shares[used] @ answers)
+        models = [self._process_answers, *(member.predict for member in self.members)]
+        answers = np.array([models[index](X) for index in used])
+        if len(used) > 1:  # far from the rows, an equation can run wild
+            middle = answers[0] if self._shares[0] else self._process_answers(X)
+            answers = np.nan_to_num(answers).clip(middle - self._leeway, middle + self._leeway)
+        return np.asarray(self._shares[used] @ answers.clip(self._floor))
 
     def _process_answers(self, X: Floats) -> Floats:
         values = self._plain.predict(X)
@@ -98,3 +106,19 @@ class Surrogate:
                 self._bias * self._raised(self._logged.predict(X)) - values
             )
         return self._mean + self._signal * (values - self._mean)
+
+
+def _shares(products: Floats, rows: int) -> Floats:
+    """The least mean square of the blend, drawn towards the usual shares where rows are few.
+
+    `products` are the mean products of the members' errors.
+    """
+    squares, equations = products.diagonal(), len(products) - 2
+    usual = np.append(_USUAL_SHARES[:2], np.full(equations, _USUAL_SHARES[2] / max(equations, 1)))
+    usual *= (squares.min() / squares) ** 2
+    departures = np.eye(len(usual)) - usual[:, None] / usual.sum()
+    root = np.linalg.cholesky(
+        products + _USUAL_ROWS / rows * squares.min() * departures.T @ departures
+    )
+    shares: Floats = nnls(root.T, np.linalg.solve(root, np.ones(len(usual))))[0]
+    return np.where(shares < _LEAST_SHARE * shares.sum(), 0, shares)

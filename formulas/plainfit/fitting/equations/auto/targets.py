@@ -10,7 +10,7 @@ from plainfit.fitting.equation import result_of
 from plainfit.fitting.equations.auto.points import synthetic_points
 from plainfit.fitting.equations.auto.trends import monotone_surrogate
 from plainfit.fitting.equations.held_out import scatter_of
-from plainfit.fitting.equations.mars import MARS
+from plainfit.fitting.equations.mars import MarsFitter
 from plainfit.fitting.front import Candidate, written_out
 from plainfit.model import Step
 from plainfit.progress import report
@@ -21,7 +21,7 @@ _AT_THE_ROWS = 0.55  # the share of the weight; the rest is on synthetic points
 _EXACT = 1e-14  # of the variance
 # What a constant must save, in log mean square times rows. Akaike's price is 2: a search pays
 # more for its freedom of choice, and a copy less because the surrogate has removed the noise.
-_ROW_PRICE, _COPY_PRICE = 3.0, 0.5
+_ROW_PRICE, _COPY_PRICE = 3.0, 0.2
 # More constants bring a copy no nearer the noise, though nearer what is peculiar to a few sites.
 _MOST_PRICED = 15
 # Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
@@ -35,7 +35,7 @@ def useful_columns(rows: Rows) -> list[int]:
     if len(varying) > MOST_INPUTS:
         X = rows.X[:, varying]
         used = (
-            MARS(max_terms=41, pick_size="best")
+            MarsFitter(max_terms=41, pick_size="best")
             .fit(X, rows.y, rows.weights)
             .importances()["nsubsets"]
         )

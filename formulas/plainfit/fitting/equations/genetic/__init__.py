@@ -1,3 +1,3 @@
 """Multi-gene genetic programming: a weighted sum of small evolved trees."""
 
-from plainfit.fitting.equations.genetic.estimator import MultiGeneGP
+from plainfit.fitting.equations.genetic.fitter import MultiGeneFitter

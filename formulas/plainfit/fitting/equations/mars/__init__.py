@@ -1,3 +1,3 @@
 """Multivariate adaptive regression splines (Friedman 1991)."""
 
-from plainfit.fitting.equations.mars.estimator import MARS
+from plainfit.fitting.equations.mars.fitter import MarsFitter

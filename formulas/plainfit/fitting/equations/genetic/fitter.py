@@ -1,4 +1,4 @@
-"""MultiGeneGP, the regressor."""
+"""Multi-gene genetic programming as a kind of model."""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -20,18 +20,8 @@ from plainfit.progress import report
 SEARCH_ROWS = 2_000
 
 
-class MultiGeneGP(Settings, Regressor):
-    """Multi-gene genetic programming: an intercept plus a weighted sum of small evolved trees.
-
-    No operator is protected: the equation is proved to be defined wherever the fitted model's
-    checks accept the inputs. `model_.provenance.front` lists the best equation at each size, and
-    the default is the shortest that is not clearly beaten. `pick_size` takes the row of that size
-    (or the next smaller) instead, or the most accurate if it is "best". `monotone` gives each
-    column 1 (never falling), -1 (never rising) or 0.
-
-    The search stops after `generations`, after `time_budget` seconds, or on Ctrl-C, which sets
-    `interrupted_`. `generations_` is how many it ran.
-    """
+class MultiGeneFitter(Settings, Regressor):
+    """See `plainfit.MultiGeneGP`."""
 
     studied_settings: ClassVar[dict[str, tuple[Any, ...]]] = {
         "max_genes": (1, 2, 4, 8),

@@ -1,4 +1,4 @@
-"""MARS as a scikit-learn regressor."""
+"""MARS as a kind of model, and its settings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,14 +20,8 @@ _MOST_TERMS, _HIGHEST_DEGREE = 500, 5
 
 
 @dataclass(eq=False, repr=False)
-class MARS(Regressor):
-    """A weighted sum of hinges and their products, pruned by generalised cross-validation.
-
-    `max_terms` counts the constant and `max_degree` the factors in a term. `penalty` is the
-    price of a knot in the GCV. Growth stops when R² would rise by less than `min_gain`.
-    `monotone` gives each column 1 (never falling), -1 (never rising) or 0. The result is the
-    shortest subset that is not clearly beaten, unless `pick_size` is a size or "best".
-    """
+class MarsFitter(Regressor):
+    """See `plainfit.MARS`."""
 
     studied_settings: ClassVar[dict[str, tuple[Any, ...]]] = {
         "max_terms": (3, 5, 7, 11, 15, 21, 31, 41),

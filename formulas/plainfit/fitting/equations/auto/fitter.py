@@ -1,4 +1,4 @@
-"""AutoEquation as a scikit-learn regressor."""
+"""The default kind of model, and its settings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from plainfit.fitting.equations.auto.candidates import Gathering
 from plainfit.fitting.equations.auto.notes import notes_on
 from plainfit.fitting.equations.auto.targets import Targets, useful_columns
 from plainfit.fitting.equations.auto.turns import turn_notes
+from plainfit.fitting.finishing import finished
 from plainfit.fitting.front import Front, PickSize, check_pick_size, checked_trends
 from plainfit.fitting.regressor import Regressor
 from plainfit.model import Model, Step
@@ -24,15 +25,8 @@ _METHOD = "Automatic equation"
 
 
 @dataclass(eq=False, repr=False)
-class AutoEquation(Regressor):
-    """A front of equations from a constant to the most accurate, and one of them.
-
-    By default that is the shortest that no other clearly beats on held-out rows. `pick_size`
-    takes the longest within a size instead, or the most accurate if it is "best".
-
-    Each has at most `max_terms` added terms, with the constant, and `max_length` characters as
-    one cell formula. `monotone` gives each column 1 (never falling), -1 (never rising) or 0.
-    """
+class AutoFitter(Regressor):
+    """See `plainfit.AutoEquation`."""
 
     studied_settings: ClassVar[dict[str, tuple[Any, ...]]] = {"max_terms": (2, 3, 5, 8, 15, 30)}
     size_setting = "max_terms"
@@ -63,11 +57,15 @@ class AutoEquation(Regressor):
         front = Front(found, self.pick_size, trends)
         steps, is_free = front.chosen.steps, self.max_terms > 1 and self.pick_size in (None, "best")
         notes = notes_on(rows, targets.opposed, constant=is_free and front.chosen.size == 1)
-        notes += tuple(turn_notes(steps, rows))
         self._found = Equation(method=_METHOD, steps=steps, choices=front, notes=notes)
 
     def _equation(self) -> Equation:
         return self._found
+
+    def _finished(self, found: Equation) -> Equation:
+        """The search writes each factor as it should be read, which sympy would only disguise."""
+        notes = *found.notes, *turn_notes(found.steps, distinct_rows(self._rows))
+        return finished(replace(found, notes=notes), self._rows, simplifies=False)
 
     @property
     def model_(self) -> Model:
