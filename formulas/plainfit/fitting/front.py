@@ -29,9 +29,10 @@ from plainfit.model import FrontPoint, Step
 
 _LEAST_GAIN = 1e-7  # of the largest error: less is only rounding
 # A lead in held-out error is clear past this many standard errors, kept within these shares of it.
-_CLEAR, _LEAST_LEAD, _SURE_LEAD = 0.5, 0.004, 0.025
+_CLEAR, _LEAST_LEAD, _SURE_LEAD = 0.25, 0.004, 0.025
 _ORNAMENT = 0.08  # the further lead that an equation needs if it is not plain
 _READING = 0.0004  # the share of the error that each further number, input or operator must save
+_ONE_LINE = 20  # a size that is read at a glance, and so pays nothing for reading
 _UNREADABLE = 60  # further nodes, past which more make it no harder to read
 _EITHER = frozenset((1, -1))
 _NEVER_FALLING = ("add", "max", "min", "exp", "ln", "sqrt", "tanh")
@@ -107,7 +108,7 @@ class Candidate:
             return False
         lead = min(max(_CLEAR * self.doubt(other), _LEAST_LEAD), _SURE_LEAD)
         lead += _ORNAMENT * (other.is_plain and not self.is_plain)
-        longer = min(max(self.size - other.size, 0), _UNREADABLE)
+        longer = min(max(self.size - max(other.size, _ONE_LINE), 0), _UNREADABLE)
         return self.cost < other.cost * math.exp(-lead - _READING * longer)
 
 

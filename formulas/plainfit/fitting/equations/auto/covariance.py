@@ -7,7 +7,7 @@ It adds a linear trend, a curve in each input alone, a very smooth surface and a
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from plainfit.expression import Floats
 from plainfit.fitting.compiling import compiled
@@ -64,11 +64,13 @@ class Covariance(NamedTuple):
         `likeness` is the share of `grouped` that each pair of rows has in common.
         """
         distances, trends, shared = self._squares(a, a), self.trends(a), self.grouped * likeness
-        total = self._surfaces_at(distances.copy()) + trends @ trends.T + shared
+        total = self._surfaces_at(distances.copy())
+        total += trends @ trends.T + shared
         root, half_log_determinant = inverse_root(total, self.noise / weights)
         inverse = root.T @ root
         dual = inverse @ y
-        gradient = inverse - np.outer(dual, dual)  # Rasmussen and Williams, Eq. 5.9
+        # Rasmussen and Williams, Eq. 5.9
+        gradient = blas.dger(-1, dual, dual, a=inverse.T, overwrite_a=1).T
         bend, squares = gradient.copy(), self.inverse_lengths**2
         by_shapes = _surface_gradients(
             distances.ravel(), bend.ravel(), self.smooth, self.rough, self.roughness

@@ -14,11 +14,9 @@ from plainfit.fitting.equations.auto.terms import Rules, Terms, constants_in
 from plainfit.model import Step
 
 _READING_PRICE = 0.0006  # of a constant, however many rows there are
-_WORTH_A_STEP, _MOST_WORTH = (
-    0.06,
-    2e-4,
-)  # in log mean square, for each slope: times rows, and at most
-
+# In log mean square, for each slope: times rows, and at most
+_WORTH_A_STEP, _MOST_WORTH = 0.06, 2e-4
+_EFFORT_A_ROW, _EFFORT_ROWS, _FIRST_SHARE = 3, (400, 4000), 0.5  # more rows earn a longer search
 _EXACT = 2.5e-7  # of the variance
 _SHORTER = 0.7  # each row has at most this share of the constants of the next
 
@@ -29,6 +27,7 @@ class Distillation:
     def __init__(self, targets: Targets, max_terms: int, max_length: int) -> None:
         self.targets, self.max_terms, self.max_length = targets, max_terms, max_length
         self._best: Terms = ()
+        self._effort = _EFFORT_A_ROW * np.clip(len(targets.rows.y), *_EFFORT_ROWS)
 
     def equations(
         self, trends: Sequence[int], bar: float
@@ -40,15 +39,20 @@ class Distillation:
         targets, frame = self.targets, _frame(self.targets, trends)
         seen = standardised(frame.features, targets.surrogate.rows.X)
         rules, unit = Rules(frame.features, seen), frame.scale**2
+        is_last = trends == targets.trends
         goal = Goal(
             max_terms=self.max_terms,
             max_length=self.max_length,
             noise=(targets.noise + _EXACT * targets.rows.y.var()) / unit * targets.is_copy,
             price=targets.price + _READING_PRICE,
             least_gain=min(_WORTH_A_STEP / len(targets.rows.y), _MOST_WORTH),
+            persists=is_last,
+            effort=self._effort * (1 if is_last else _FIRST_SHARE),
             shrinkage=2e-4 if targets.is_copy else 2e-5,
         )
-        found = Search(_objective(targets.points, frame), rules, goal).run(self._best)
+        search = Search(_objective(targets.points, frame), rules, goal)
+        found = search.run(self._best)
+        self._effort -= search.effort
         self._best, most = found[0].terms, np.inf
         for place, (_, error, terms) in enumerate(found):
             hopeless = targets.is_copy and targets.noise + error * unit > bar**2

@@ -23,7 +23,9 @@ class Tree(NamedTuple):
     values: Floats  # the cut, or a leaf's mean
 
     def predict(self, X: Floats) -> Floats:
-        return _descend(self, np.ascontiguousarray(X), np.empty(len(X)))
+        leaves = np.zeros(len(X), np.int64)
+        _descend(self, np.ascontiguousarray(X), np.arange(len(X)), leaves)
+        return self.values[leaves]
 
 
 class Forest:
@@ -88,10 +90,14 @@ def _grow(tree: Tree, table: Floats, rows: Integers, spans: Integers, places: Fl
 
 
 @compiled
-def _descend(tree: Tree, X: Floats, results: Floats) -> Floats:
-    for row in range(len(X)):
-        node = 0
-        while tree.children[node]:
+def _descend(tree: Tree, X: Floats, rows: Integers, nodes: Integers) -> None:
+    """The `rows` go down together, a level at a time, which leaves no branch to mispredict."""
+    count = len(rows) if tree.children[0] else 0
+    while count:
+        left = 0
+        for row in rows[:count]:
+            node = nodes[row]
             node = tree.children[node] + (X[row, tree.columns[node]] > tree.values[node])
-        results[row] = tree.values[node]
-    return results
+            nodes[row], rows[left] = node, row
+            left += tree.children[node] > 0
+        count = left

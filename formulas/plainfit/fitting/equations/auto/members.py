@@ -93,6 +93,7 @@ def _law(rows: Rows, proportional: bool) -> Solved | None:
     free = [0] * rows.X.shape[1]
     goal = Goal(trends=free, max_terms=_LAW_TERMS, strictness=2.0, odd_power=4.0, steep_power=1.0)
     search = Search(Inputs(sample.X), sample, goal)
+    search.start()
     search.run(_LAW_EXPANSIONS)
     return solve(search.best().terms, objective_of(rows))
 

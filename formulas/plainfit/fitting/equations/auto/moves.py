@@ -28,7 +28,7 @@ from plainfit.fitting.equations.mars.forward import ForwardPass
 from plainfit.fitting.equations.mars.knots import make_grid
 
 _SEED = 1e-6  # a new slope starts next to nothing, on the side where it helps
-_QUANTILES = (0.08, 0.25, 0.5, 0.75, 0.92)
+_QUANTILES = (0.1, 0.37, 0.63, 0.9)
 _STARTING_SLOPES = {Shape.HINGE: (1.0, -1.0), Shape.STEP: (2.0, -2.0), Shape.BELL: (0.9, 2.5)}
 _SHORTLIST = 25  # of each kind of move
 _HINGES = 3  # MARS's terms, with its constant

@@ -119,6 +119,7 @@ class Linearised:
     jacobian: Singles
     curvature: Floats  # the Gram matrix of the Jacobian, plus the ridge
     ridge: float
+    length: int  # roughly, as a cell formula
 
 
 def refine(terms: Terms, sample: Objective, rules: Rules, ridge: float, steps: int) -> Linearised:
@@ -164,7 +165,9 @@ def _descended(
             break
         settled = new_cost > _SETTLED * cost
         slopes, now, cost, damping = trial, new, new_cost, max(damping / 2, _LEAST_DAMPING)
-    return slopes, Linearised(vector.with_slopes(slopes), *now, jacobian, curvature, ridge)
+    return slopes, Linearised(
+        vector.with_slopes(slopes), *now, jacobian, curvature, ridge, rules.length(vector.terms)
+    )
 
 
 def is_level(values: Singles) -> Mask:

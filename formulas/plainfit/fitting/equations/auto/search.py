@@ -23,7 +23,7 @@ from plainfit.fitting.equations.auto.terms import (
 from plainfit.progress import report
 
 _PATIENCE = 3  # steps with little or no gain in the score
-_MOST_TRIES, _MOST_MOVES = 3, 150
+_MOST_TRIES = 3
 _ROOM_FOR_A_TERM = 50
 _STEPS, _STEPS_AFTER_A_CUT = 8, 4  # of refining
 _A_GAIN = 0.99  # after a move that leaves more of the error, another is tried
@@ -41,6 +41,8 @@ class Goal:
     noise: float  # the mean square that even a perfect copy of the sample would show on new rows
     price: float
     least_gain: float  # in that, for each slope, for a step to be worth its time
+    persists: bool  # any gain will do while the error is above the noise
+    effort: float  # the most slopes that all the steps may fit between them
     shrinkage: float  # the ridge, as a share of the error
 
 
@@ -54,7 +56,7 @@ class Search:
     def __init__(self, sample: Objective, rules: Rules, goal: Goal) -> None:
         self.sample, self.rules, self.goal = sample, rules, goal
         self._proposer = Proposer(sample, rules)
-        self._found: list[Scored] = []
+        self._found, self.effort = list[Scored](), 0
 
     def run(self, start: Terms = ()) -> list[Scored]:
         """Every equation met, best first. The constant is always among them."""
@@ -92,9 +94,9 @@ class Search:
 
     def _grow(self, fit: Linearised) -> None:
         goal, scores = self.goal, [self._best_score]
-        for _ in range(_MOST_MOVES):
-            # A step takes longer the more slopes there are. Far from a good copy, any gain will do.
-            if _has_stalled(scores, goal.least_gain * len(fit.jacobian) * (fit.error < goal.noise)):
+        while self.effort < goal.effort:
+            persists = goal.persists and fit.error > goal.noise
+            if _has_stalled(scores, 0.0 if persists else goal.least_gain * len(fit.jacobian)):
                 return
             report("Building the equation", len(fit.terms), goal.max_terms)
             # Even a perfect copy would not pay for one more constant.
@@ -106,13 +108,14 @@ class Search:
                 return
             fit = longer
             scores.append(self._best_score)
+            self.effort += len(fit.jacobian)
 
     @property
     def _best_score(self) -> float:
         return min(map(_score, self._found))
 
     def _room(self, fit: Linearised) -> int:
-        return self.goal.max_length - self.rules.length(fit.terms)
+        return self.goal.max_length - fit.length
 
     def _is_full(self, fit: Linearised) -> bool:
         return self._room(fit) < _ROOM_FOR_A_TERM or len(fit.terms) >= self.goal.max_terms

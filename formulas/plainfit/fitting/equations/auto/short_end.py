@@ -17,6 +17,8 @@ from plainfit.model import Step
 from plainfit.progress import report
 
 _EXPANSIONS, _SEARCH_POINTS = 60, 700
+# Where plain equations stay so far from the surrogate, a long one will win, and only the short matter.
+_HOPELESS, _SHORT = 2.0, 34
 _LONGER, _SHORTER = 3, 1
 _COPY_STRICTNESS = 0.15  # the surrogate has removed the noise
 _ROUNDING = 0.3  # the price that a round knee is worth, where a constant's is 2
@@ -48,7 +50,12 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
     )
     points = thinned(targets.points, _SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS)
     search, final = Search(inputs, points, goal), objective_of(targets.final_points)
-    search.run(_EXPANSIONS, (one.terms for one in targets.surrogate.members if one.terms))
+    search.start(one.terms for one in targets.surrogate.members if one.terms)
+    search.run(_EXPANSIONS // 3)
+    if targets.is_copy and search.best().loss > _HOPELESS * targets.noise:
+        search.run(_EXPANSIONS // 3, _SHORT)
+    else:
+        search.run(2 * _EXPANSIONS // 3)
 
     def finish(found: Solved) -> Solved | None:
         fit = solve(found.terms, final, 6)

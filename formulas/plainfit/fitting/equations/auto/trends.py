@@ -15,7 +15,7 @@ from plainfit.fitting.data.rows import Rows, along
 from plainfit.fitting.equations.auto.members import members_for
 from plainfit.fitting.equations.auto.surrogate import Surrogate
 
-_LEVELS, _CURVES = 9, 80
+_LEVELS, _CURVES = 9, 50
 # How far a conflict must stand out, as a chi-square and as a share of the target's variance
 _WORTH_CORRECTING, _WORTH_TELLING = (6.0, 0.002), (20.0, 0.01)
 _HARMLESS, _CHANCE = 0.02, 4.0  # as a share of the held-out error, and as a chi-square

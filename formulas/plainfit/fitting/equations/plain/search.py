@@ -4,6 +4,7 @@ import math
 from bisect import bisect, insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
@@ -79,18 +80,24 @@ class Search:
         self._exact = _EXACT * np.average((points.y - mean) ** 2, weights=points.weights) + 1e-300
         self._try(((),))
 
-    def run(self, expansions: int, starts: Iterable[Terms] = ()) -> None:
+    def start(self, starts: Iterable[Terms] = ()) -> None:
         for terms in self.inputs.classic_forms():
             for fit in self.pruned(terms):
                 self._consider(fit)
         for terms in starts:
             self._try(terms)
-        moves = Moves(self.objective, self.inputs)
+
+    def run(self, expansions: int, largest: int = _LARGEST) -> None:
+        """Go on from the equations found so far, within the `largest` size."""
         for _ in range(expansions):
-            if not (one := self._most_promising()):
+            if not (one := self._most_promising(largest)):
                 return
             one.is_expanded = True
-            self._expand(one.free, moves)
+            self._expand(one.free, largest - one.free.size)
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(self.objective, self.inputs)
 
     def front(self, finish: Callable[[Solved], Solved | None]) -> Iterator[Solved]:
         """By size, each with a better score than the last but for the price of its size.
@@ -170,13 +177,13 @@ class Search:
         """The loss that a price of 1 stands for."""
         return float(fit.loss + self.goal.noise + self._exact) / self._evidence
 
-    def _most_promising(self) -> Found | None:
+    def _most_promising(self, largest: int) -> Found | None:
         """The nearest to the best score among the sums, or the products, that are no longer."""
         chosen, regret, least = None, math.inf, [math.inf, math.inf]
         best = min(self._found, key=lambda one: one.score)
         # Nothing longer is needed once even a perfect fit would not pay for one more constant.
         settled = best.fit.loss < self._exact + self.goal.noise / self._evidence
-        for one in self._found:
+        for one in self._found[: bisect(self._found, largest, key=attrgetter("size"))]:
             lane = len(one.fit.terms) == 1
             least[lane] = min(least[lane], one.score)
             own = one.score - least[lane] + _BEHIND * min(one.score - best.score, self._evidence)
@@ -184,9 +191,9 @@ class Search:
                 chosen, regret = one, own
         return chosen if regret < 10 + 0.1 * self._evidence else None
 
-    def _expand(self, fit: Solved, moves: Moves) -> None:
-        unit, room = self.unit(fit), _LARGEST - fit.size
-        longer = (move for move in moves.longer(fit) if move[1] <= room)
+    def _expand(self, fit: Solved, room: int) -> None:
+        unit = self.unit(fit)
+        longer = (move for move in self._moves.longer(fit) if move[1] <= room)
         for ranked, count in (
             (sorted(longer, key=lambda move: -move[0] / (max(move[1], 0) + 8)), self.goal.longer),
             (
