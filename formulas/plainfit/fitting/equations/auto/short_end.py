@@ -8,20 +8,22 @@ import numpy as np
 from plainfit.fitting.equations.auto.points import thinned
 from plainfit.fitting.equations.auto.targets import SURROGATE_ROWS, Targets
 from plainfit.fitting.equations.held_out import resting_terms
-from plainfit.fitting.equations.plain.moves import with_round_knees
 from plainfit.fitting.equations.plain.objective import Objective, objective_of
 from plainfit.fitting.equations.plain.search import Goal, Search
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
+from plainfit.fitting.equations.plain.tidying import with_few_digits, with_round_knees
 from plainfit.model import Step
 from plainfit.progress import report
 
-_EXPANSIONS, _SEARCH_POINTS = 60, 700
-# Where plain equations stay so far from the surrogate, a long one will win, and only the short matter.
-_HOPELESS, _SHORT = 2.0, 34
-_LONGER, _SHORTER = 3, 1
+_SEARCH_POINTS = 700
+# The search goes over every size, on if plain equations may yet win, and then over the short ones.
+_FIRST_EXPANSIONS, _FURTHER_EXPANSIONS, _SHORT_EXPANSIONS, _SHORT = 20, 25, 40, 30
+_HOPELESS = 2.0  # times the noise: a plain equation that misses by more will lose to a long one
+_LONGER, _SHORTER = 3, 1  # the neighbours that an expansion fits
 _COPY_STRICTNESS = 0.15  # the surrogate has removed the noise
-_ROUNDING = 0.3  # the price that a round knee is worth, where a constant's is 2
+# Prices, where a constant's is 2: of a power that is not simple, and of not being round
+_ODD_POWER, _ODD_KNEE, _THIRD_DIGIT = 1.0, 0.3, 0.1
 
 
 class Plain(NamedTuple):
@@ -45,26 +47,33 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
         max_terms=max_terms,
         noise=targets.noise,
         strictness=_COPY_STRICTNESS if targets.is_copy else 1.0,
+        odd_power=_ODD_POWER,
         longer=_LONGER,
         shorter=_SHORTER,
     )
     points = thinned(targets.points, _SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS)
     search, final = Search(inputs, points, goal), objective_of(targets.final_points)
     search.start(one.terms for one in targets.surrogate.members if one.terms)
-    search.run(_EXPANSIONS // 3)
-    if targets.is_copy and search.best().loss > _HOPELESS * targets.noise:
-        search.run(_EXPANSIONS // 3, _SHORT)
-    else:
-        search.run(2 * _EXPANSIONS // 3)
+    search.run(_FIRST_EXPANSIONS)
+    if not (targets.is_copy and search.best().loss > _HOPELESS * targets.noise):
+        search.run(_FURTHER_EXPANSIONS)
+    search.run(_SHORT_EXPANSIONS, _SHORT)
 
     def finish(found: Solved) -> Solved | None:
         fit = solve(found.terms, final, 6)
-        fit = fit and with_round_knees(fit, final, _ROUNDING * search.unit(fit))
+        fit = fit and with_round_knees(fit, final, _ODD_KNEE * search.unit(fit))
         return fit if fit and search.allows(fit) and not _rests(fit, seen) else None
 
     for own in search.front(finish):
         reads_well = not is_logarithm or _has_plain_antilog(own)
-        yield Plain(search.steps(own), len(own.triangle), search.turns(own), reads_well=reads_well)
+        turns, short = (
+            search.turns(own),
+            with_few_digits(own, final, _THIRD_DIGIT * search.unit(own)),
+        )
+        steps = search.steps(
+            short if search.allows(short) and search.turns(short) == turns else own
+        )
+        yield Plain(steps, len(own.triangle), turns, reads_well=reads_well)
 
 
 def _has_plain_antilog(fit: Solved) -> bool:

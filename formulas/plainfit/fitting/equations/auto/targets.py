@@ -22,6 +22,7 @@ _EXACT = 1e-14  # of the variance
 # What a constant must save, in log mean square times rows. Akaike's price is 2: a search pays
 # more for its freedom of choice, and a copy less because the surrogate has removed the noise.
 _ROW_PRICE, _COPY_PRICE = 3.0, 0.2
+_ONE_SITE_PRICE = 1.5  # further, over the number of sites: what a few have in common may be chance
 # More constants bring a copy no nearer the noise, though nearer what is peculiar to a few sites.
 _MOST_PRICED = 15
 # Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
@@ -79,7 +80,9 @@ class Targets:
         else:
             self.points = self._joined(self.rows.sample(SEARCH_ROWS, rng), 0.95, rng)
             self.final_points, self.noise = self._joined(self.rows, 0.995, rng), 0.0
-        self.price = (_COPY_PRICE if self.is_copy else _ROW_PRICE) / len(self.rows.y)
+        rarity = 0 if rows.groups is None else 1 / len(np.unique(rows.groups))
+        price = _COPY_PRICE + _ONE_SITE_PRICE * rarity if self.is_copy else _ROW_PRICE
+        self.price = price / len(self.rows.y)
         self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
         self._luck = _LUCK * (1 + np.log(len(columns))) / len(rows.y)
 

@@ -54,8 +54,11 @@ class Factor(NamedTuple):
 
     @property
     def size(self) -> int:
-        shifted = self.base == _LOG and self.fits_k
+        shifted = self.base == _LOG and (self.fits_k or self.k != 0)
         return _SIZES[self.base] + 2 * shifted + power_size(self.power)
+
+    def held_at(self, k: float) -> "Factor":
+        return self._replace(k=k, k_range=(k, k))
 
     def sign_and_direction(self, accepted: Interval) -> tuple[int, int]:
         """Of its value and its slope, over the accepted range; 0 where there is more than one."""
@@ -84,6 +87,10 @@ class Factor(NamedTuple):
 
 Term = tuple[Factor, ...]  # the constant has no factor
 Terms = tuple[Term, ...]
+
+
+def with_term(terms: Terms, place: int, term: Term) -> Terms:
+    return (*terms[:place], term, *terms[place + 1 :])
 
 
 def power_size(power: float) -> int:

@@ -9,22 +9,11 @@ import numpy as np
 
 from plainfit.expression import Floats
 from plainfit.fitting.equations.elementary import Singles
-from plainfit.fitting.equations.plain.factors import (
-    KNEES,
-    Base,
-    Factor,
-    Interval,
-    Term,
-    Terms,
-    power_size,
-)
+from plainfit.fitting.equations.plain.factors import KNEES, Base, Factor, Interval, Terms, with_term
 from plainfit.fitting.equations.plain.objective import Objective
 from plainfit.fitting.equations.plain.shapes import Inputs
-from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
+from plainfit.fitting.equations.plain.solving import Solved, term_values
 
-_SIMPLE_POWERS = np.outer([1, 0.5, 2, 3, 1.5, 0.25, 0.75, 4], [1, -1]).ravel()
-_SIZES_SAVED = np.array([2 - power_size(power) for power in _SIMPLE_POWERS])
-_ROUNDNESS = np.where(_SIMPLE_POWERS % 0.5, 0.6, 1.0)  # the share of a constant's price saved
 _NEW = 1e-6  # of a column's sum of squares: less may be only rounding
 _SHORTLIST = 30
 _DISCOUNT = 0.7  # on the gain of a move that is less plain, or less sure
@@ -73,7 +62,7 @@ class Moves:
             gains = (as_terms[0] if alone else in_products[place]).tolist()
             for at, old in enumerate(term):
                 for gain, new in _others(old, self._alone if alone else self._joining, gains):
-                    changed = _with(terms, place, (*term[:at], new, *term[at + 1 :]))
+                    changed = with_term(terms, place, (*term[:at], new, *term[at + 1 :]))
                     yield _DISCOUNT * gain, new.size - old.size, changed
 
     def _joined(self, terms: Terms, gains: Floats, slopes: Floats) -> Iterator[Move]:
@@ -87,7 +76,7 @@ class Moves:
                 factor = factor._replace(k=_within(slopes[place, index], factor.k_range))
             elif factor.fits_power and not self._vanishes[index]:
                 factor = factor._replace(power=_within(slopes[place, index], factor.power_range))
-            joined = _with(terms, place, tuple(sorted((*terms[place], factor))))
+            joined = with_term(terms, place, tuple(sorted((*terms[place], factor))))
             yield gain, factor.size + 1, joined
 
 
@@ -121,77 +110,8 @@ def shorter(fit: Solved) -> Iterator[Move]:
             yield (
                 distance**2 / variance,
                 factor.size + 1,
-                _with(terms, place, term[:at] + term[at + 1 :]),
+                with_term(terms, place, term[:at] + term[at + 1 :]),
             )
-
-
-def with_simple_powers(fit: Solved, price: float, size_price: float) -> Terms:
-    """One power after another is made simple, while that adds less loss than the prices saved."""
-    own = [(i, t, f) for i, (t, f, is_power) in enumerate(fit.places, len(fit.terms)) if is_power]
-    if not own:
-        return fit.terms
-    terms, rows = fit.terms, [index for index, _, _ in own]
-    powers = np.array([terms[t][f].power for _, t, f in own])
-    lowest = np.array([terms[t][f].power_range[0] for _, t, f in own])
-    savings = np.where(
-        lowest[:, None] > _SIMPLE_POWERS, -np.inf, size_price * _SIZES_SAVED + price * _ROUNDNESS
-    )
-    powers, simple = _made_simple(powers, fit.covariance[rows][:, rows], savings)
-    for which in simple:
-        _, t, f = own[which]
-        factor = terms[t][f]._replace(power=float(powers[which]), is_simple=True)
-        terms = _with(terms, t, (*terms[t][:f], factor, *terms[t][f + 1 :]))
-    return terms
-
-
-def with_round_knees(fit: Solved, objective: Objective, allowance: float) -> Solved:
-    """Each knee at the roundest place that adds no more than `allowance` to the loss."""
-    for t, f, is_power in fit.places:
-        factor = fit.terms[t][f]
-        if is_power or factor.base not in KNEES:
-            continue
-        low, high = factor.k_range
-        coarsest = -math.floor(math.log10((high - low) / 5))
-        for k in (round(factor.k, coarsest + more) for more in range(2)):
-            term = (*fit.terms[t][:f], factor._replace(k=k, k_range=(k, k)), *fit.terms[t][f + 1 :])
-            held = solve(_with(fit.terms, t, term), objective, 4) if low <= k <= high else None
-            if held and held.loss <= fit.loss + allowance:
-                fit = held
-                break
-    return fit
-
-
-def decimal_weights(fit: Solved, price: float) -> Floats:
-    """The weights where log10 stands for ln. A lone logarithm's is a power, so made simple."""
-    logarithms = np.array([sum(f.base == Base.LOG for f in term) for term in fit.terms])
-    scales, count = np.log(10) ** logarithms, len(fit.terms)
-    inverse = scales[:, None] * fit.inverse[:count, :count]
-    is_power = (logarithms == 1) & (np.array(list(map(len, fit.terms))) == 1)
-    savings = np.where(is_power[:, None], price * _ROUNDNESS, -np.inf)
-    return _made_simple(scales * fit.weights, inverse @ inverse.T, savings)[0]
-
-
-def _made_simple(values: Floats, covariance: Floats, savings: Floats) -> tuple[Floats, list[int]]:
-    """The values, and which are now simple. `savings` is for each value and simple power."""
-    simple = list[int]()
-    for _ in values:
-        variances = np.maximum(covariance.diagonal(), 1e-300)
-        costs = (values[:, None] - _SIMPLE_POWERS) ** 2 / variances[:, None] - savings
-        costs[simple] = np.inf
-        which, choice = divmod(int(costs.argmin()), len(_SIMPLE_POWERS))
-        if not costs[which, choice] < 0:
-            break
-        shares = covariance[which] / variances[which]
-        shares[simple] = 0
-        values = values + shares * (_SIMPLE_POWERS[choice] - values[which])
-        values[which] = _SIMPLE_POWERS[choice]
-        covariance = covariance - np.outer(shares, covariance[which])
-        simple.append(which)
-    return values, simple
-
-
-def _with(terms: Terms, place: int, term: Term) -> Terms:
-    return (*terms[:place], term, *terms[place + 1 :])
 
 
 def _within(value: float, ends: Interval) -> float:

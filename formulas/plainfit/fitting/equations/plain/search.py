@@ -18,22 +18,18 @@ from plainfit.fitting.equations.plain.factors import (
     form_of,
     steps_of,
 )
-from plainfit.fitting.equations.plain.moves import (
-    Moves,
-    decimal_weights,
-    shorter,
-    with_simple_powers,
-)
+from plainfit.fitting.equations.plain.moves import Moves, shorter
 from plainfit.fitting.equations.plain.objective import objective_of
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, solve
+from plainfit.fitting.equations.plain.tidying import decimal_weights, with_simple_powers
 from plainfit.model import Step
 
 _LARGEST = 64
 _EXACT = 1e-18  # of the loss of a constant
 # Prices, in the logarithm of the loss times the rows. Those of freedom follow the strictness.
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
-_TURN, _REPEAT, _MIXED = 16.0, 2.0, 1.0
+_TURN, _REPEAT, _MIXED, _UNFAMILIAR = 16.0, 2.0, 1.0, 0.7
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _FAR_BEHIND = 3.0  # the lead of a shorter equation that rules one out
@@ -259,6 +255,9 @@ class Search:
             max(abs(factor.power) - 1.5, 0) ** 2 for factor in factors
         )
         if len(terms) > 1 or self.inputs.is_logarithm:
+            price += _UNFAMILIAR * sum(
+                f.fits_k and (f.base != Base.EXP or len(term) == 1) for term in terms for f in term
+            )
             price += _MIXED * sum(len(term) > 1 for term in terms)
             price += _FAINT * sum(abs(factor.power) < _FAINT_POWER for factor in factors)
         if self.inputs.is_logarithm:  # so all of it stands in an exponent
