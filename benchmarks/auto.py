@@ -117,8 +117,9 @@ def on_untuned():
     def earth_rmse(name, X, y):
         return np.sqrt(np.mean((run_earth(X, y, suite.fold_numbers(len(y)))[1] - y) ** 2))
 
-    for tables in (untuned.fresh_tables, untuned.real_tables, untuned.synthetic_tables):
-        accuracy(tables(), "earth", earth_rmse)
+    for name in ("unseen", "fresh", "real", "synthetic"):
+        print(f"\nThe {name} tables")
+        accuracy(getattr(untuned, f"{name}_tables")(), "earth", earth_rmse)
 
 
 def on_noise():

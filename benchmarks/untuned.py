@@ -1,4 +1,8 @@
-"""Small, noisy tables. Those of `fresh_tables` played no part in AutoEquation's design."""
+"""Small, noisy tables.
+
+`real_tables` guided AutoEquation's design. `fresh_tables` were only watched while it was tuned,
+and `unseen_tables` were chosen after it was settled.
+"""
 
 import subprocess
 
@@ -32,6 +36,20 @@ _FRESH = {
     "rubber": "MASS::Rubber[c(2, 3, 1)]",
     "cars93": "MASS::Cars93[c('EngineSize', 'Horsepower', 'RPM', 'Length', 'Weight', 'MPG.city')]",
     "pima": "MASS::Pima.tr[c(1:4, 6, 7, 5)]",
+}
+_UNSEEN = {
+    "alcohol": "robustbase::alcohol",
+    "education": "robustbase::education[c('X1', 'X2', 'X3', 'Y')]",
+    "toxicity": "robustbase::toxicity[c(2:10, 1)]",
+    "pulp": "robustbase::pulpfiber[1:5]",
+    "possums": "robustbase::possumDiv[c(2:7, 1)]",
+    "prestige": "carData::Prestige[1:4]",
+    "census": "carData::Ericksen[c(1:6, 8:9)]",
+    "highways": "carData::Highway1[c(2:11, 1)]",
+    "cities": "carData::Angell[c(2, 3, 1)]",
+    "rebellion": "carData::Chirot[c(2:5, 1)]",
+    "nations": "na.omit(carData::UN[3:7])",
+    "nuclear": "boot::nuclear[c(2:11, 1)]",
 }
 # Rows, each input's range, the law, and the noise as a share of the law's standard deviation
 _LAWS = {
@@ -84,6 +102,10 @@ def real_tables():
 
 def fresh_tables():
     return {name: _from_r(code) for name, code in _FRESH.items()}
+
+
+def unseen_tables():
+    return {name: _from_r(code) for name, code in _UNSEEN.items()}
 
 
 def synthetic_tables():

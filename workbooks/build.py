@@ -3,7 +3,8 @@
     python workbooks/build.py [SCRIPT ...]
 
 Each file in scripts/ has `build(folder)`. One that also has a `NAME` fits the catalogue entry of
-that name. Give scripts' names, without .py, to run only those.
+that name, and runs only when it is named, since designs rest on a released entry's values. Give
+scripts' names, without .py, to run only those.
 """
 
 import runpy
@@ -20,6 +21,7 @@ def main(wanted: list[str]) -> None:
     if unknown := [name for name in wanted if name not in paths]:
         sys.exit(f"There is no script {unknown[0]}. The scripts are: {', '.join(paths)}.")
     scripts = {name: runpy.run_path(str(paths[name])) for name in wanted or paths}
+    scripts = {name: script for name, script in scripts.items() if wanted or "NAME" not in script}
     # The entries go first, since the workbooks hold them.
     for name, script in sorted(scripts.items(), key=lambda pair: "NAME" not in pair[1]):
         print(name, flush=True)
