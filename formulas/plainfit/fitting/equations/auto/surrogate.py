@@ -18,7 +18,7 @@ _LEAST_SHARE, _AS_GOOD = 0.04, 1.15
 # Shares before any evidence: of the process, the forest, and the equations together
 _USUAL_SHARES = 0.35, 0.25, 0.4
 _USUAL_ROWS, _ROWS_A_SITE = 80, 6  # the evidence that those count for, and that a site does
-_LEEWAY = 3.0  # how far a member may differ from the process, in its held-out RMSE
+_LEEWAY = 2.0  # how far a member may differ from the process, in its held-out RMSE
 _CLEAR_EVIDENCE = 2.0  # in log likelihood
 
 
@@ -26,7 +26,8 @@ class Surrogate:
     """A process of the target, averaged with one of its logarithm where it is positive.
 
     `blend` adds other models to it. `errors` are those on each row, or each group, left out, and
-    `error` is their mean square. Every column must vary.
+    `error` is their mean square. `signal` is the probability that the inputs matter.
+    Every column must vary.
     """
 
     def __init__(self, rows: Rows, rng: np.random.Generator) -> None:
@@ -44,8 +45,8 @@ class Surrogate:
             if self._logged.evidence - np.log(y).sum() > evidence + _CLEAR_EVIDENCE:
                 self.leader = self._logged
         self._mean = float(np.average(y, weights=weights))
-        self._signal = self._probability_of_signal()
-        self.errors = y - self._mean - self._signal * (left_out - self._mean)
+        self.signal = self._probability_of_signal()
+        self.errors = y - self._mean - self.signal * (left_out - self._mean)
         self.error = self._mean_square(y - self.errors)
         self.members: Sequence[Member] = ()
         self._shares, self._floor = np.ones(1), -np.inf
@@ -105,7 +106,7 @@ class Surrogate:
             values += self._log_share * (
                 self._bias * self._raised(self._logged.predict(X)) - values
             )
-        return self._mean + self._signal * (values - self._mean)
+        return self._mean + self.signal * (values - self._mean)
 
 
 def _shares(products: Floats, rows: int) -> Floats:

@@ -27,7 +27,7 @@ _ONE_SITE_PRICE = 1.5  # further, over the number of sites: what a few have in c
 _MOST_PRICED = 15
 # Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
 _INPUT_PRICE, _FEW_INPUTS = 4.0, 8
-_LUCK = 1.5  # a constant is spared what the best of any inputs would gain on pure noise
+_LUCK = 1.4  # where all may be noise, a constant is spared what the best input would gain on it
 
 
 def useful_columns(rows: Rows) -> list[int]:
@@ -84,7 +84,7 @@ class Targets:
         price = _COPY_PRICE + _ONE_SITE_PRICE * rarity if self.is_copy else _ROW_PRICE
         self.price = price / len(self.rows.y)
         self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
-        self._luck = _LUCK * (1 + np.log(len(columns))) / len(rows.y)
+        self._luck = _LUCK * (1 - self.surrogate.signal) * (1 + np.log(len(columns))) / len(rows.y)
 
     def _joined(self, rows: Rows, share: float, rng: np.random.Generator) -> Rows:
         synthetic = synthetic_points(self.surrogate, rng)
