@@ -1,5 +1,7 @@
 import functools
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -230,3 +232,13 @@ def test_a_mistyped_target_is_pointed_out(factor, end):
     target[3] *= factor
     note = AutoEquation().fit(BOX, target).equation_.notes[0]
     assert f"{end} value lies far" in note
+
+
+def test_the_default_fit_and_its_workbook_load_no_slow_library(tmp_path):
+    code = (
+        "import sys, plainfit;"
+        "plainfit.fit(sys.argv[1], target='settlement_mm', output=sys.argv[2]);"
+        "print({'sklearn', 'sympy', 'pandas'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", code, POHANG, tmp_path / "fit.xlsx"]
+    assert subprocess.check_output(command, text=True) == "set()\n"

@@ -154,3 +154,13 @@ def test_a_flag_is_written_as_a_switch_or_an_adjustment(shape, slope, knot, writ
     steps = filled(draft, draft.constants)
     assert to_text(steps[0].expression) == written
     assert Equation(method="", steps=steps).predict(flags) == pytest.approx(values)
+
+
+def test_refining_keeps_a_term_that_one_odd_row_would_draw_to_itself():
+    features = standardised(FEATURES, X)
+    target = np.maximum(features[3], 0) + 60 * (features[3] == features[3].max())
+    sample = objective(np.full(80, 80**-0.5), False)._replace(target=target.astype(np.float32))
+    terms = ((weight(0.1),), (weight(1.0), Factor(Shape.GROWTH, {3: 1.0})))
+    _, (_, growth) = refine(terms, sample, Rules(FEATURES, features), 1e-9, 60).terms
+    squares = np.sort(np.exp(growth.slopes[3] * features[3]) ** 2)
+    assert squares[-2:].sum() < 0.75 * squares.sum()

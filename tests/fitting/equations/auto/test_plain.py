@@ -103,3 +103,20 @@ def test_a_turn_is_reported_with_its_place_and_a_steady_input_is_not():
     y = 30 - (X[:, 0] - 6) ** 2 + X[:, 1] + NOISE / 5
     (note,) = AutoEquation().fit(X, y).equation_.notes
     assert float(re.fullmatch(r".* peaks near x0 = (.*)\.", note)[1]) == pytest.approx(6, abs=0.2)
+
+
+def test_powers_and_offsets_are_round_where_the_noise_hides_their_further_digits():
+    y = 7 * X[:, 0] ** 0.3712 * (X[:, 1] + 4.13) * np.exp(-0.1234 * X[:, 2])
+    noisy = chosen(AutoEquation().fit(X, y + 0.1 * y.std() * NOISE))
+    inner = re.findall(r"(?<![\w.])\d[\d.]*", noisy)[1:]
+    assert len(inner) >= 3
+    assert all(len(number.replace(".", "").strip("0")) <= 2 for number in inner)
+    assert AutoEquation().fit(X, y).predict(X) == pytest.approx(y, rel=1e-5)
+
+
+def test_a_clear_effect_among_few_rows_is_not_taken_for_noise():
+    # The slope is about six standard errors.
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        inputs, noise = random.uniform(1, 9, (26, 4)), random.normal(size=26)
+        assert "x_1" in chosen(AutoEquation().fit(inputs, 10 + 0.5 * inputs[:, 0] + noise))

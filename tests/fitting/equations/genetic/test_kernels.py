@@ -6,7 +6,7 @@ import pytest
 from plainfit import MultiGeneGP
 from plainfit.expression import evaluate
 from plainfit.fitting.data.rows import Rows
-from plainfit.fitting.equations.elementary import quick_exp, quick_log, quick_tanh
+from plainfit.fitting.equations.elementary import quick_exp, quick_log, quick_tanh, single_exp
 from plainfit.fitting.equations.genetic import genes
 from plainfit.fitting.equations.genetic.evaluation import BLOCK, differentiate, run
 from plainfit.fitting.equations.genetic.intervals import width_over
@@ -63,6 +63,8 @@ def test_the_polynomials_match_numpy():
     assert [quick_exp(v) for v in x] == pytest.approx(np.exp(x), rel=1e-11, abs=0)
     assert [quick_log(v) for v in np.exp(x)] == pytest.approx(x, abs=1e-11)
     assert [quick_tanh(v) for v in x] == pytest.approx(np.tanh(x), abs=1e-11)
+    z = np.linspace(-20, 20, 999, dtype=np.float32)
+    assert [single_exp(v) for v in z] == pytest.approx(np.exp(z.astype(float)), rel=3e-6, abs=0)
 
 
 def test_a_translated_gene_is_a_straight_line_of_the_compiled_one(evolved):
