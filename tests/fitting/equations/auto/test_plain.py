@@ -106,12 +106,21 @@ def test_a_turn_is_reported_with_its_place_and_a_steady_input_is_not():
 
 
 def test_powers_and_offsets_are_round_where_the_noise_hides_their_further_digits():
-    y = 7 * X[:, 0] ** 0.3712 * (X[:, 1] + 4.13) * np.exp(-0.1234 * X[:, 2])
-    noisy = chosen(AutoEquation().fit(X, y + 0.1 * y.std() * NOISE))
-    inner = re.findall(r"(?<![\w.])\d[\d.]*", noisy)[1:]
-    assert len(inner) >= 3
-    assert all(len(number.replace(".", "").strip("0")) <= 2 for number in inner)
+    y = 7 * X[:, 0] ** 0.352 * (X[:, 1] + 4.13) * np.exp(-0.1204 * X[:, 2])
+    noisy = chosen(AutoEquation().fit(X, y + 0.2 * y.std() * NOISE))
+    assert re.fullmatch(r"[\d.]+\*x_1\^0\.3\d\*\(x_2 \+ \d(\.\d)?\)\*exp\(-0\.12\*x_3\)", noisy)
     assert AutoEquation().fit(X, y).predict(X) == pytest.approx(y, rel=1e-5)
+
+
+def test_a_clear_law_seldom_gains_an_idle_input():
+    idle = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        inputs = random.uniform(1, 9, (80, 5))
+        y = 3 * inputs[:, 1] * np.sqrt(inputs[:, 0] / inputs[:, 2])
+        fitted = AutoEquation().fit(inputs, y + 0.25 * y.std() * random.normal(size=80))
+        idle += bool(re.search("x_[45]", chosen(fitted)))
+    assert idle <= 3  # Akaike's rule would take one of the two in 6 tables of 20
 
 
 def test_a_clear_effect_among_few_rows_is_not_taken_for_noise():

@@ -27,6 +27,7 @@ _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one tha
 _WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.15
 _ROWS_AN_INPUT = 4  # with fewer, the surrogate finds shapes in inputs that are only noise
 _DIGITS = 5
+_LONG_ODDNESS = 6.0  # about that of the oddest plain equation
 _BEYOND_DOUBT = 2.5  # standard errors: a few odd rows must not turn an equation
 _SUM = "total"
 
@@ -71,7 +72,7 @@ class Gathering:
         for own in plain_equations(self.targets, self.max_terms, is_logarithm=self.is_logarithm):
             if any(self._apparent_trends[column] for column in own.turns):
                 continue
-            if one := self._judged(own.steps, own.constants):
+            if one := self._judged(own.steps, own.constants, own.oddness):
                 (turning if own.turns else steady).append(
                     replace(one, is_reference=own.is_reference, is_plain=own.reads_well)
                 )
@@ -85,16 +86,16 @@ class Gathering:
         """Only those that do what no plain equation does."""
         bar = min(one.cost for one in plain) / _LONG_LEAD
         equations = self._distillation.equations(trends, bar)
-        found = filter(None, (self._judged(*equation) for equation in equations))
+        found = filter(None, (self._judged(*equation, _LONG_ODDNESS) for equation in equations))
         return [replace(one, is_plain=False) for one in found if one.cost < bar]
 
-    def _judged(self, steps: tuple[Step, ...], constants: int) -> Candidate | None:
+    def _judged(self, steps: tuple[Step, ...], constants: int, oddness: float) -> Candidate | None:
         """None if it is too long, or cannot be worked out."""
         steps = self._clamped(steps) if self.targets.clamped else steps
         fitting = next(
             (s for s in self._shortened(steps) if self._length(s) <= self.max_length), ()
         )
-        one = self.targets.judged(fitting, constants) if fitting else None
+        one = self.targets.judged(fitting, constants, oddness) if fitting else None
         return one if one and np.isfinite(one.cost) else None
 
     def _shortened(self, steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:

@@ -23,7 +23,7 @@ _HOPELESS = 2.0  # times the noise: a plain equation that misses by more will lo
 _LONGER, _SHORTER = 3, 1  # the neighbours that an expansion fits
 _COPY_STRICTNESS = 0.15  # the surrogate has removed the noise
 # Prices, where a constant's is 2: of a power that is not simple, and of not being round
-_ODD_POWER, _ODD_KNEE, _THIRD_DIGIT = 1.0, 0.3, 0.1
+_ODD_POWER, _ODD_KNEE, _THIRD_DIGIT = 1.0, 0.3, 0.3
 
 
 class Plain(NamedTuple):
@@ -32,6 +32,7 @@ class Plain(NamedTuple):
     turns: Sequence[int] = ()  # the columns in which it may
     is_reference: bool = False
     reads_well: bool = True
+    oddness: float = 0.0
 
 
 def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> Iterator[Plain]:
@@ -73,7 +74,7 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
         steps = search.steps(
             short if search.allows(short) and search.turns(short) == turns else own
         )
-        yield Plain(steps, len(own.triangle), turns, reads_well=reads_well)
+        yield Plain(steps, len(own.triangle), turns, False, reads_well, search.oddness(own))
 
 
 def _has_plain_antilog(fit: Solved) -> bool:

@@ -27,6 +27,9 @@ _ONE_SITE_PRICE = 1.5  # further, over the number of sites: what a few have in c
 _MOST_PRICED = 15
 # Among many inputs, some fit the noise by luck. Each that is used pays for the log of their number.
 _INPUT_PRICE, _FEW_INPUTS = 4.0, 8
+# Where the variance is so many times the noise, the rows follow a law, and a part that gains little
+# is filler. In a noisier table many small effects are real. An input counts as three constants.
+_CLEAR_SIGNAL, _FILLER_PRICE, _AN_INPUT = 12.0, 0.5, 3
 _LUCK = 1.4  # where all may be noise, a constant is spared what the best input would gain on it
 
 
@@ -84,6 +87,8 @@ class Targets:
         price = _COPY_PRICE + _ONE_SITE_PRICE * rarity if self.is_copy else _ROW_PRICE
         self.price = price / len(self.rows.y)
         self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
+        clarity = min(1.0, rows.y.var() / self.surrogate.error / _CLEAR_SIGNAL) ** 2
+        self._filler_price = _FILLER_PRICE * clarity / len(rows.y)
         self._luck = _LUCK * (1 - self.surrogate.signal) * (1 + np.log(len(columns))) / len(rows.y)
 
     def _joined(self, rows: Rows, share: float, rng: np.random.Generator) -> Rows:
@@ -92,7 +97,7 @@ class Targets:
         X, y = np.vstack([rows.X, synthetic.X]), np.append(rows.y, synthetic.y)
         return Rows(X, y, np.concatenate(weights))
 
-    def judged(self, steps: tuple[Step, ...], constants: int) -> Candidate:
+    def judged(self, steps: tuple[Step, ...], constants: int, oddness: float) -> Candidate:
         """Its error on a group left out is the surrogate's, with its own departure from that."""
         points, seen = self.final_points, self.surrogate.rows
         values = result_of(steps, points.X) + np.zeros(len(points.y))
@@ -100,6 +105,7 @@ class Targets:
         used = len(symbols_in(written_out(steps)))
         priced = min(constants, _MOST_PRICED) if self.is_copy and seen.groups is None else constants
         price = self.price * priced + (self._input_price * used if used else -self._luck)
+        price += self._filler_price * (_AN_INPUT * used + min(constants, _MOST_PRICED) + oddness)
         cost = np.sqrt((self.noise + departure) * np.exp(price))
         fitted = values[: len(self.rows.y)]
         errors = self.surrogate.errors + self._answers

@@ -244,10 +244,11 @@ class Search:
             + _NODE * fit.size
         )
         misfit = self._evidence * math.log(self.unit(fit))
-        return misfit + self.goal.strictness * freedom + self._oddness(terms, ways)
+        return misfit + self.goal.strictness * freedom + self.oddness(fit)
 
-    def _oddness(self, terms: Terms, ways: dict[int, int]) -> float:
+    def oddness(self, fit: Solved) -> float:
         """The price of what an engineer would not expect to read."""
+        terms, ways = fit.terms, self._ways(fit)
         factors = [factor for term in terms for factor in term]
         price = _TURN * list(ways.values()).count(0) + _REPEAT * (len(factors) - len(ways))
         price += self.goal.odd_power * sum(factor.fits_power for factor in factors)
