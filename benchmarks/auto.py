@@ -42,11 +42,13 @@ def held_out(X, y, groups=None):
     """The pooled RMSE of each pick. An undefined prediction counts as the mean."""
     folds, predicted = suite.fold_numbers(len(y), groups), np.empty((len(PICKS), len(y)))
     for held in (folds == fold for fold in np.unique(folds)):
-        fitted = AutoEquation(random_state=SEED).fit(
-            X[~held], y[~held], groups=None if groups is None else groups[~held]
+        rows = X[~held], y[~held], None, None if groups is None else groups[~held]
+        usual, best = (
+            AutoEquation(random_state=SEED, pick_size=size).fit(*rows).equation_.choices
+            for size in (None, "best")
         )
         for own, pick in zip(predicted, PICKS, strict=True):
-            values = result_of(fitted.equation_.choices.pick(pick).steps, X[held])
+            values = result_of((best if pick == "best" else usual).pick(pick).steps, X[held])
             own[held] = np.where(np.isfinite(values), values, y[~held].mean())
     return np.sqrt(np.mean((predicted - y) ** 2, axis=1))
 

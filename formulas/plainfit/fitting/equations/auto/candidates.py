@@ -38,6 +38,7 @@ class Gathering:
     max_terms: int
     max_length: int
     is_logarithm: bool  # the target is log10 of what was measured
+    patience: int  # of the search for long equations
 
     def candidates(self) -> list[Candidate]:
         """Over the table's own columns. Each but the references beats every shorter one."""
@@ -80,7 +81,7 @@ class Gathering:
 
     @cached_property
     def _distillation(self) -> Distillation:
-        return Distillation(self.targets, self.max_terms, self.max_length)
+        return Distillation(self.targets, self.max_terms, self.max_length, self.patience)
 
     def _long(self, trends: Sequence[int], plain: Sequence[Candidate]) -> list[Candidate]:
         """Only those that do what no plain equation does."""

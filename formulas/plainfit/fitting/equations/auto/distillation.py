@@ -22,12 +22,16 @@ _SHORTER = 0.7  # each row has at most this share of the constants of the next
 
 
 class Distillation:
-    """Each search after the first goes on from the last one's best, under fewer trends."""
+    """Each search after the first goes on from the last one's best, under fewer trends.
 
-    def __init__(self, targets: Targets, max_terms: int, max_length: int) -> None:
+    A `patience` of 2 allows twice the usual effort, for half the usual gain.
+    """
+
+    def __init__(self, targets: Targets, max_terms: int, max_length: int, patience: int) -> None:
         self.targets, self.max_terms, self.max_length = targets, max_terms, max_length
         self._best: Terms = ()
-        self._effort = _EFFORT_A_ROW * np.clip(len(targets.rows.y), *_EFFORT_ROWS)
+        self._effort = patience * _EFFORT_A_ROW * np.clip(len(targets.rows.y), *_EFFORT_ROWS)
+        self._least_gain = min(_WORTH_A_STEP / len(targets.rows.y), _MOST_WORTH) / patience
 
     def equations(
         self, trends: Sequence[int], bar: float
@@ -45,7 +49,7 @@ class Distillation:
             max_length=self.max_length,
             noise=(targets.noise + _EXACT * targets.rows.y.var()) / unit * targets.is_copy,
             price=targets.price + _READING_PRICE,
-            least_gain=min(_WORTH_A_STEP / len(targets.rows.y), _MOST_WORTH),
+            least_gain=self._least_gain,
             persists=is_last,
             effort=self._effort * (1 if is_last else _FIRST_SHARE),
             shrinkage=2e-4 if targets.is_copy else 2e-5,

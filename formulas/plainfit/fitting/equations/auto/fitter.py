@@ -21,6 +21,7 @@ from plainfit.fitting.regressor import Regressor
 from plainfit.model import Model, Step
 
 MOST_TERMS, LONGEST = 30, 2000
+_PATIENCE_FOR_THE_BEST = 3
 _METHOD = "Automatic equation"
 
 
@@ -53,7 +54,9 @@ class AutoFitter(Regressor):
         with one_thread(), np.errstate(all="ignore"):
             clamped = self._never_negative and rows.y.min() == 0
             targets = Targets(rows, kept, trends, rng, clamped=bool(clamped))
-            found = Gathering(targets, self.max_terms, self.max_length, self._signed).candidates()
+            patience = _PATIENCE_FOR_THE_BEST if self.pick_size == "best" else 1
+            limits = self.max_terms, self.max_length
+            found = Gathering(targets, *limits, self._signed, patience).candidates()
         front = Front(found, self.pick_size, trends)
         steps, is_free = front.chosen.steps, self.max_terms > 1 and self.pick_size in (None, "best")
         notes = notes_on(rows, targets.opposed, constant=is_free and front.chosen.size == 1)

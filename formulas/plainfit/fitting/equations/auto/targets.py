@@ -30,6 +30,7 @@ _INPUT_PRICE, _FEW_INPUTS = 4.0, 8
 # Where the variance is so many times the noise, the rows follow a law, and a part that gains little
 # is filler. In a noisier table many small effects are real. An input counts as three constants.
 _CLEAR_SIGNAL, _FILLER_PRICE, _AN_INPUT = 12.0, 0.5, 3
+_FILLER_ROWS = 70  # with fewer, that price would turn away large effects too
 _LUCK = 1.4  # where all may be noise, a constant is spared what the best input would gain on it
 
 
@@ -88,7 +89,7 @@ class Targets:
         self.price = price / len(self.rows.y)
         self._input_price = _INPUT_PRICE * max(0, np.log(len(columns) / _FEW_INPUTS)) / len(rows.y)
         clarity = min(1.0, rows.y.var() / self.surrogate.error / _CLEAR_SIGNAL) ** 2
-        self._filler_price = _FILLER_PRICE * clarity / len(rows.y)
+        self._filler_price = _FILLER_PRICE * clarity / max(len(rows.y), _FILLER_ROWS)
         self._luck = _LUCK * (1 - self.surrogate.signal) * (1 + np.log(len(columns))) / len(rows.y)
 
     def _joined(self, rows: Rows, share: float, rng: np.random.Generator) -> Rows:
