@@ -17,7 +17,7 @@ from plainfit.sheets.engine.embedded import read_record, stored_rows
 from plainfit.sheets.engine.manifest import MANIFEST
 from plainfit.sheets.engine.saving import save
 from samples import model_of
-from shared import POHANG
+from shared import POHANG, shared_path
 
 
 @pytest.fixture(scope="module")
@@ -214,3 +214,9 @@ def test_files_that_cannot_be_verified(books, cli, tmp_path):
     for path in (tmp_path / "other.xlsx", tmp_path / "damaged.xlsx", tmp_path / "no.xlsx", POHANG):
         code, out, err = cli("verify", path)
         assert (code, out) == (2, "") and "plainfit: " in err
+
+
+def test_an_untouched_exact_fit_has_no_stale_number(tmp_path):
+    path, lanczos = tmp_path / "exact.xlsx", shared_path("data/nist/Lanczos1.csv")
+    plainfit.fit(lanczos, equation="y = a*exp(-b*x) + c*exp(-d*x) + f*exp(-g*x)", output=path)
+    assert not [note for note in plainfit.verify(path).notes if "numbers saved" in note]

@@ -18,6 +18,7 @@ from plainfit.sheets.pages.check import TOLERANCE
 from plainfit.sheets.verification.changes import Change, Contents, describe, same_value
 
 _MOST_CASES = 8
+_STDEV_DUST = 1e-6  # IronCalc subtracts sums of squares, which loses half the digits of a ratio
 _BLACK_BOX_CASES = 1  # each call sums over every leaf, and the leaves are compared one by one
 
 
@@ -91,9 +92,11 @@ class Recalculation:
         stale = []
         for index, sheet in enumerate(self.book.sheets[:-1] if self.is_whole else ()):
             for place, saved in self.stored[sheet.name].items():
-                if isinstance(saved, float) and place in sheet.cells and sheet.cells[place].formula:
+                formula = sheet.cells[place].formula if place in sheet.cells else None
+                if isinstance(saved, float) and formula:
                     now = self._value(index, *place)
-                    is_dust = isinstance(now, float) and abs(now - saved) <= TOLERANCE
+                    dust = _STDEV_DUST if "STDEV(" in formula.text else TOLERANCE
+                    is_dust = isinstance(now, float) and abs(now - saved) <= dust
                     if not is_dust and not same_value(saved, now or 0.0, 100 * TOLERANCE):
                         stale.append(f"{sheet.name}!{address(*place)}")
         return stale
