@@ -1,7 +1,7 @@
 """Equations of each size, the trends that they all keep, and the one rule that picks one."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -28,6 +28,7 @@ from plainfit.expression.bounds import bounds_over
 from plainfit.model import FrontPoint, Step
 
 _LEAST_GAIN = 1e-7  # of the largest error: less is only rounding
+_SAME = 1e-6  # of a cost
 # A lead in held-out error is clear past this many standard errors, kept within these shares of it.
 _CLEAR, _LEAST_LEAD, _SURE_LEAD = 0.25, 0.004, 0.025
 _ORNAMENT = 0.08  # the further lead that an equation needs if it is not plain
@@ -170,6 +171,18 @@ class Front:
             )
             for one in self.rows
         )
+
+
+def undominated(found: Iterable[Candidate], gain: float) -> list[Candidate]:
+    """By size: the references, and each whose cost is lower than any before by the share `gain`."""
+    kept, least = list[Candidate](), math.inf
+    for one in sorted(found, key=lambda one: (one.size, one.cost)):
+        if one.cost < (1 - gain) * least or one.is_reference:
+            if kept and kept[-1].size == one.size and one.cost < (1 + _SAME) * least:
+                kept.pop()  # the search found the reference too
+            kept.append(one)
+            least = min(least, one.cost)
+    return kept
 
 
 def checked_trends(monotone: Sequence[int] | None, columns: int) -> list[int]:

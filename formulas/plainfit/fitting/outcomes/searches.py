@@ -26,6 +26,7 @@ from plainfit.fitting.front import (
     PickSize,
     checked_trends,
     keeps_trends,
+    undominated,
     weighted,
     written_out,
 )
@@ -78,7 +79,7 @@ class _LogOdds(Regressor):
             log_odds = result_of(Front(found).best.steps, rows.X) + np.zeros(len(rows.y))
             if getattr(self, "interrupted_", False):
                 break
-        self._judge, self._odds, self._method = judge, _undominated(found), proposed.method
+        self._judge, self._odds, self._method = judge, undominated(found, 1e-6), proposed.method
 
     def _equation(self) -> Equation:
         return self._probability(self._odds)
@@ -111,17 +112,6 @@ class LogisticMARS(_LogOdds, MarsFitter):
 
 class LogisticGP(_LogOdds, MultiGeneFitter):
     rounds = 1
-
-
-def _undominated(found: Sequence[Candidate]) -> list[Candidate]:
-    kept, least = list[Candidate](), math.inf
-    for one in sorted(found, key=lambda one: (one.size, one.cost)):
-        if one.cost < least - 1e-6 or one.is_reference:
-            if kept and kept[-1].size == one.size and one.cost < least + 1e-6:
-                kept.pop()  # the search found the reference too
-            kept.append(one)
-            least = min(least, one.cost)
-    return kept
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,10 +18,11 @@ from plainfit.fitting.equations.auto.targets import Targets
 from plainfit.fitting.equations.auto.terms import reference_for
 from plainfit.fitting.equations.auto.trends import apparent_trend
 from plainfit.fitting.finishing import ranges_of, rounded
-from plainfit.fitting.front import Candidate, written_out
+from plainfit.fitting.front import Candidate, undominated, written_out
 from plainfit.model import Step
 from plainfit.printing.excel.formula import cell_formula
 
+_LEAST_GAIN = 0.002  # of a row over the shorter ones
 _LONG_LEAD = 1.02  # the best plain equation's error over that of a long one that is listed
 # A longer search is made while the best equation's error is this far above the surrogate's.
 _WORTH_LENGTH, _WORTH_TURNS = 1.06, 1.15
@@ -51,12 +52,8 @@ class Gathering:
             found += self._long(trends, plain)
             if trends != targets.trends and self._falls_short(found, _WORTH_TURNS):
                 found += self._long(targets.trends, plain)
-        front, least = [], math.inf
-        for one in sorted(found, key=lambda one: (one.size, one.cost, not one.is_reference)):
-            if one.cost < 0.998 * least or one.is_reference:
-                front.append(replace(one, steps=on_columns(one.steps, targets.columns)))
-                least = min(least, one.cost)
-        return front
+        front = undominated(found, _LEAST_GAIN)
+        return [replace(one, steps=on_columns(one.steps, targets.columns)) for one in front]
 
     @cached_property
     def _apparent_trends(self) -> list[int]:
