@@ -129,3 +129,24 @@ def test_a_clear_effect_among_few_rows_is_not_taken_for_noise():
         random = np.random.default_rng(seed)
         inputs, noise = random.uniform(1, 9, (26, 4)), random.normal(size=26)
         assert "x_1" in chosen(AutoEquation().fit(inputs, 10 + 0.5 * inputs[:, 0] + noise))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_exact_law_is_printed_without_dust(seed):
+    a, b, c, _ = (inputs := np.random.default_rng(seed).uniform(1, 5, (40, 4))).T
+    for y in (a * b + b * c + a * c, 3 + np.maximum(0, a - 2.5) * b + np.log(c)):
+        assert not re.search(r"e-\d", chosen(AutoEquation().fit(inputs, y)))
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        lambda a, b, c: 0.5 * a**2 + 2 * np.exp(-0.4 * a),  # it rises, though one term falls
+        lambda a, b, c: 3 * b * np.log(a) + 2 / c,  # ln(a) is negative just below the data
+    ],
+)
+def test_a_law_whose_direction_cannot_be_proved_comes_back(law):
+    inputs = np.random.default_rng(0).uniform(1, 5, (120, 3))
+    fitted = AutoEquation().fit(inputs, law(*inputs.T))
+    assert fitted.predict(X) == pytest.approx(law(*X.T))
+    assert not fitted.equation_.notes

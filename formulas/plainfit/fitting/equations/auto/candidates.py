@@ -17,6 +17,7 @@ from plainfit.fitting.equations.auto.short_end import plain_equations
 from plainfit.fitting.equations.auto.targets import Targets
 from plainfit.fitting.equations.auto.terms import reference_for
 from plainfit.fitting.equations.auto.trends import apparent_trend
+from plainfit.fitting.equations.auto.turns import turn_notes
 from plainfit.fitting.finishing import ranges_of, rounded
 from plainfit.fitting.front import Candidate, undominated, written_out
 from plainfit.model import Step
@@ -66,15 +67,27 @@ class Gathering:
         return min(one.cost for one in found) > ratio * math.sqrt(self.targets.noise)
 
     def _plain(self) -> list[Candidate]:
-        steady, turning = list[Candidate](), list[Candidate]()
+        steady, turning = list[Candidate](), list[tuple[Candidate, Sequence[int]]]()
         for own in plain_equations(self.targets, self.max_terms, is_logarithm=self.is_logarithm):
-            if any(self._apparent_trends[column] for column in own.turns):
-                continue
             if one := self._judged(own.steps, own.constants, own.oddness):
-                (turning if own.turns else steady).append(
-                    replace(one, is_reference=own.is_reference, is_plain=own.reads_well)
-                )
-        return steady + [one for one in turning if _earns_turns(one, steady)]
+                one = replace(one, is_reference=own.is_reference, is_plain=own.reads_well)
+                if own.turns:
+                    turning.append((one, own.turns))
+                else:
+                    steady.append(one)
+        return steady + [
+            one
+            for one, columns in turning
+            if _earns_turns(one, steady) and not self._turns_alone(one, columns)
+        ]
+
+    def _turns_alone(self, one: Candidate, columns: Iterable[int]) -> bool:
+        """Whether it is seen to turn in any of the `columns` where the surrogate does not.
+
+        One such as x^2 + exp(-x) is not proved to keep its direction, and yet may.
+        """
+        steady = [column for column in columns if self._apparent_trends[column]]
+        return any(turn_notes(one.steps, self.targets.surrogate.rows, steady))
 
     @cached_property
     def _distillation(self) -> Distillation:

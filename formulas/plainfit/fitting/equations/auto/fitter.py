@@ -67,8 +67,8 @@ class AutoFitter(Regressor):
 
     def _finished(self, found: Equation) -> Equation:
         """The search writes each factor as it should be read, which sympy would only disguise."""
-        notes = *found.notes, *turn_notes(found.steps, distinct_rows(self._rows))
-        return finished(replace(found, notes=notes), self._rows, simplifies=False)
+        turns = turn_notes(found.steps, distinct_rows(self._rows), range(self.n_features_in_))
+        return finished(replace(found, notes=(*found.notes, *turns)), self._rows, simplifies=False)
 
     @property
     def model_(self) -> Model:

@@ -16,7 +16,8 @@ from plainfit.fitting.equations.plain.search import Goal, Search
 from plainfit.fitting.equations.plain.shapes import Inputs
 from plainfit.fitting.equations.plain.solving import Solved, solve, term_values
 
-_LAW_ROWS, _LAW_TERMS, _LAW_EXPANSIONS = 200, 8, 25
+_LAW_ROWS, _LAW_TERMS, _LAW_EXPANSIONS = 400, 8, 25
+_NOISELESS, _LAW_ROUNDS = 1e-4, 6
 _FEW_ROWS = 200
 _NEXT_TO_NOTHING = 0.03  # of the variance
 _ROWS_A_CONSTANT = 6  # with fewer, an input must earn its place
@@ -57,7 +58,7 @@ def members_for(
     # own error says little about a new group unless it is next to nothing.
     few = count <= _FEW_ROWS and rows.groups is None
     if error < (0.5 if few else _NEXT_TO_NOTHING) * rows.y.var() and (
-        law := _law(rows, proportional)
+        law := _law(rows, error, proportional)
     ):
         member = _equation(law, rows, _LAW_OPTIMISM)
         left = np.average(member.errors**2, weights=rows.weights)
@@ -86,7 +87,7 @@ def _reshaped(fit: Solved, inputs: Inputs, objective: Objective) -> Solved:
     return fit
 
 
-def _law(rows: Rows, proportional: bool) -> Solved | None:
+def _law(rows: Rows, error: float, proportional: bool) -> Solved | None:
     if proportional:  # the largest rows must not choose the terms alone
         rows = rows._replace(weights=rows.weights / (rows.y / rows.y.mean() + 0.2) ** 2)
     sample = rows.sample(_LAW_ROWS, 0)
@@ -94,7 +95,11 @@ def _law(rows: Rows, proportional: bool) -> Solved | None:
     goal = Goal(trends=free, max_terms=_LAW_TERMS, strictness=2.0, odd_power=4.0, steep_power=1.0)
     search = Search(Inputs(sample.X), sample, goal)
     search.start()
-    search.run(_LAW_EXPANSIONS)
+    # Rows that the process finds free of noise probably come from a formula, which is worth finding.
+    for _ in range(_LAW_ROUNDS if error < _NOISELESS * rows.y.var() else 1):
+        search.run(_LAW_EXPANSIONS)
+        if search.best().loss < _NOISELESS * error:
+            break
     return solve(search.best().terms, objective_of(rows))
 
 

@@ -1,6 +1,7 @@
 """The short end of the front: plain equations, each as its steps and the count of its constants."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ _SEARCH_POINTS = 700
 # The search goes over every size, on if plain equations may yet win, and then over the short ones.
 _FIRST_EXPANSIONS, _FURTHER_EXPANSIONS, _SHORT_EXPANSIONS, _SHORT = 20, 25, 40, 30
 _HOPELESS = 2.0  # times the noise: a plain equation that misses by more will lose to a long one
-_LONGER, _SHORTER = 3, 1  # the neighbours that an expansion fits
+_MANY_TERMS = 12  # with fewer allowed, a long one may do no better, so no effort is spared
+_LONGER, _SHORTER = 3, 1  # the neighbours that an expansion fits otherwise
 _COPY_STRICTNESS = 0.15  # the surrogate has removed the noise
 # Prices, where a constant's is 2: of a power that is not simple, and of not being round
 _ODD_POWER, _ODD_KNEE, _THIRD_DIGIT = 1.0, 0.3, 0.3
@@ -49,14 +51,14 @@ def plain_equations(targets: Targets, max_terms: int, *, is_logarithm: bool) -> 
         noise=targets.noise,
         strictness=_COPY_STRICTNESS if targets.is_copy else 1.0,
         odd_power=_ODD_POWER,
-        longer=_LONGER,
-        shorter=_SHORTER,
     )
+    if leaves_room := max_terms >= _MANY_TERMS:
+        goal = replace(goal, longer=_LONGER, shorter=_SHORTER)
     points = thinned(targets.points, _SEARCH_POINTS if targets.is_copy else SURROGATE_ROWS)
     search, final = Search(inputs, points, goal), objective_of(targets.final_points)
     search.start(one.terms for one in targets.surrogate.members if one.terms)
     search.run(_FIRST_EXPANSIONS)
-    if not (targets.is_copy and search.best().loss > _HOPELESS * targets.noise):
+    if not (leaves_room and targets.is_copy and search.best().loss > _HOPELESS * targets.noise):
         search.run(_FURTHER_EXPANSIONS)
     search.run(_SHORT_EXPANSIONS, _SHORT)
 

@@ -1,6 +1,6 @@
 """Where an equation changes direction within the range of its rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,14 +14,14 @@ _CURVES, _LEVELS = 40, 101
 _VISIBLE = 0.02  # of the target's standard deviation
 
 
-def turn_notes(steps: Sequence[Step], rows: Rows) -> Iterator[str]:
-    """From the curve along each input through each of some rows."""
+def turn_notes(steps: Sequence[Step], rows: Rows, columns: Iterable[int]) -> Iterator[str]:
+    """From the curve along each of the `columns` through each of some rows."""
     used, least = symbols_in(written_out(steps)), _VISIBLE * rows.y.std()
     starts = rows.X[:: len(rows.y) // _CURVES + 1]
-    for column, x in enumerate(rows.X.T):
+    for column in columns:
         if (name := column_symbol(column).name) not in used:
             continue
-        even = np.linspace(0, 1, _LEVELS)
+        x, even = rows.X[:, column], np.linspace(0, 1, _LEVELS)
         levels = np.unique([*np.quantile(x, even[::4]), *(x.min() + even * np.ptp(x))])
         levels = levels if len(np.unique(x)) > 2 else np.unique(x)
         curves = result_of(steps, along(starts, column, levels)).reshape(len(starts), -1)

@@ -66,15 +66,18 @@ def with_few_digits(fit: Solved, objective: Objective, allowance: float) -> Solv
     factors = [(terms[t][f], is_power) for t, f, is_power in fit.places]
     if not factors:
         return fit
+    covariance = fit.covariance[count:, count:]
     low, high = np.array([f.power_range if power else f.k_range for f, power in factors]).T
 
     def offers(values: Floats) -> tuple[Floats, Floats]:
         options = np.array([[to_digits(value, n) for n in _DIGITS] for value in values.tolist()])
         within = (low[:, None] <= options) & (options <= high[:, None])
+        # What may as well be 0 is left for the last rounding to drop.
+        within &= (values**2 > allowance * covariance.diagonal())[:, None]
         return options, np.where(within, allowance * _WORTH_DIGITS, -np.inf)
 
     values = np.array([factor.power if is_power else factor.k for factor, is_power in factors])
-    values, short = _snapped(values, fit.covariance[count:, count:], offers)
+    values, short = _snapped(values, covariance, offers)
     for which, value in zip(short, values[short].tolist(), strict=True):
         t, f, is_power = fit.places[which]
         old = terms[t][f]
