@@ -119,7 +119,7 @@ def on_untuned():
     def earth_rmse(name, X, y):
         return np.sqrt(np.mean((run_earth(X, y, suite.fold_numbers(len(y)))[1] - y) ** 2))
 
-    for name in ("unseen", "fresh", "real", "synthetic"):
+    for name in ("unseen", "watched", "real", "synthetic"):
         print(f"\nThe {name} tables")
         accuracy(getattr(untuned, f"{name}_tables")(), "earth", earth_rmse)
 

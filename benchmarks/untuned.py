@@ -1,6 +1,6 @@
 """Small, noisy tables.
 
-`real_tables` guided AutoEquation's design. `fresh_tables` were only watched while it was tuned,
+`real_tables` guided AutoEquation's design. `watched_tables` prompted two of its rules,
 and `unseen_tables` were chosen after it was settled.
 """
 
@@ -23,7 +23,7 @@ _FROM_R = {
     "quakes": "quakes[1:200, ]",
     "states": "state.x77[, c(1:3, 5:8, 4)]",
 }
-_FRESH = {
+_WATCHED = {
     "arrests": "USArrests[c(2:4, 1)]",
     "judges": "USJudgeRatings",
     "iris": "iris[1:4]",
@@ -36,8 +36,6 @@ _FRESH = {
     "rubber": "MASS::Rubber[c(2, 3, 1)]",
     "cars93": "MASS::Cars93[c('EngineSize', 'Horsepower', 'RPM', 'Length', 'Weight', 'MPG.city')]",
     "pima": "MASS::Pima.tr[c(1:4, 6, 7, 5)]",
-}
-_UNSEEN = {
     "alcohol": "robustbase::alcohol",
     "education": "robustbase::education[c('X1', 'X2', 'X3', 'Y')]",
     "toxicity": "robustbase::toxicity[c(2:10, 1)]",
@@ -50,6 +48,20 @@ _UNSEEN = {
     "rebellion": "carData::Chirot[c(2:5, 1)]",
     "nations": "na.omit(carData::UN[3:7])",
     "nuclear": "boot::nuclear[c(2:11, 1)]",
+}
+_UNSEEN = {
+    "milk": "robustbase::milk[c(2:8, 1)]",
+    "growth": "robustbase::wagnerGrowth[c('PA', 'GPA', 'HS', 'GHS', 'y')]",
+    "occupations": "carData::Duncan[2:4]",
+    "crowding": "na.omit(carData::Freedman)",
+    "schools": "carData::States[c('pop', 'percent', 'dollars', 'pay', 'SATM')]",
+    "depression": "carData::Ginzberg[1:3]",
+    "labour": "carData::Bfox[c(2:6, 1)]",
+    "convictions": "carData::Hartnagel[c('tfr', 'partic', 'degrees', 'mconvict', 'fconvict')]",
+    "soils": "carData::Soils[6:14]",
+    "incomes": "carData::MplsDemo[c(2:5, 7:8, 6)]",
+    "urine": "na.omit(boot::urine)[c(3:7, 2)]",
+    "cereals": "MASS::UScereal[c(3:8, 10, 2)]",
 }
 # Rows, each input's range, the law, and the noise as a share of the law's standard deviation
 _LAWS = {
@@ -100,8 +112,8 @@ def real_tables():
     }
 
 
-def fresh_tables():
-    return {name: _from_r(code) for name, code in _FRESH.items()}
+def watched_tables():
+    return {name: _from_r(code) for name, code in _WATCHED.items()}
 
 
 def unseen_tables():

@@ -95,7 +95,7 @@ def _law(rows: Rows, error: float, proportional: bool) -> Solved | None:
     goal = Goal(trends=free, max_terms=_LAW_TERMS, strictness=2.0, odd_power=4.0, steep_power=1.0)
     search = Search(Inputs(sample.X), sample, goal)
     search.start()
-    # Rows that the process finds free of noise probably come from a formula, which is worth finding.
+    # Rows that the process finds free of noise probably come from a formula, worth finding.
     for _ in range(_LAW_ROUNDS if error < _NOISELESS * rows.y.var() else 1):
         search.run(_LAW_EXPANSIONS)
         if search.best().loss < _NOISELESS * error:
