@@ -71,7 +71,12 @@ def test_a_few_odd_rows_do_not_turn_the_compression_index():
     table = np.loadtxt(path, delimiter=",", quotechar='"', skiprows=1, usecols=range(1, 6))
     soils = np.tile(np.median(table[:, :-1], axis=0), (30, 1))
     soils[:, 2] = np.linspace(0.3, 7, 30)
-    assert np.diff(AutoEquation().fit(table[:, :-1], table[:, -1]).predict(soils)).min() >= 0
+    fitted = AutoEquation().fit(table[:, :-1], table[:, -1])
+    rises = np.diff(fitted.predict(soils))
+    assert rises.min() >= 0
+    assert rises[soils[1:, 2] < 3].min() > 0  # 97 % of the rows, past which the data level off
+    soils[:, 3] = 100 * soils[:, 2] / 2.7  # saturated
+    assert np.diff(fitted.predict(soils)).min() > 0
 
 
 def test_thinned_points_weigh_as_they_all_do():

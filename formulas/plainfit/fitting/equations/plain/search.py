@@ -13,6 +13,7 @@ from plainfit.fitting.data.rows import Rows
 from plainfit.fitting.equations.plain.factors import (
     KNEES,
     Base,
+    Factor,
     Terms,
     directions,
     form_of,
@@ -31,6 +32,7 @@ _EXACT = 1e-18  # of the loss of a constant
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
 _TURN, _REPEAT, _MIXED, _UNFAMILIAR = 16.0, 2.0, 1.0, 0.7
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
+_IDLE = 0.08  # of the loss, in a copy: a reader expects an input to act over most of its range
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _FAR_BEHIND = 3.0  # the lead of a shorter equation that rules one out
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
@@ -244,7 +246,15 @@ class Search:
             + _NODE * fit.size
         )
         misfit = self._evidence * math.log(self.unit(fit))
-        return misfit + self.goal.strictness * freedom + self.oddness(fit)
+        idleness = _IDLE * self._evidence * self._idleness(factors) if self.goal.noise else 0.0
+        return misfit + self.goal.strictness * freedom + self.oddness(fit) + idleness
+
+    def _idleness(self, factors: Sequence[Factor]) -> float:
+        """Up to 1 for each input that acts only through knees, and so over under half its data."""
+        kneed = {f.column for f in factors if f.base in KNEES and f.fits_k}
+        kneed -= {f.column for f in factors if f.base not in KNEES}
+        shares = (self.inputs.idleness([f for f in factors if f.column == c]) for c in kneed)
+        return sum(max(0, 2 * share - 1) for share in shares)
 
     def oddness(self, fit: Solved) -> float:
         """The price of what an engineer would not expect to read."""

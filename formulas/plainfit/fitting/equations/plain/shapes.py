@@ -1,5 +1,7 @@
 """The factors that each input's values allow, with their constants' starting values and ranges."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from plainfit.fitting.equations.plain.factors import Base, Factor, Interval, Ter
 _HIGHEST_POWER = 4.0
 _LOWEST_POWER_OF_ZERO = 0.3  # a smaller one is nearly a step
 _POWERS_OF_AN_EXCESS = (0.25, 3.0)
-_KNEE_ROWS, _KNEE_SHARE = 5, 0.06  # on each side of a knee
+_KNEE_ROWS, _KNEE_SHARE = 5, 0.06  # on each side of a knee, or the root of many rows
 _KNEE_QUANTILES = (0.15, 0.4, 0.6, 0.85)
 _MOST_GROWTH, _MOST_EXPONENT = 6.0, 25.0  # of k x in exp(k x): over the span, and anywhere
 
@@ -28,7 +30,16 @@ class Inputs:
     def __init__(self, X: Floats, is_logarithm: bool = False) -> None:
         self.rows, self.is_logarithm = len(X), is_logarithm
         self.accepted = [accepted_range(float(x.min()), float(x.max())) for x in X.T]
+        self._sorted: list[list[float]] = np.sort(X.T).tolist()
         self.shapes = [_shapes(column, x, self.accepted[column]) for column, x in enumerate(X.T)]
+
+    def idleness(self, knees: Sequence[Factor]) -> float:
+        """The share of the rows, or else of the span, where none of these knees of an input acts."""
+        values = self._sorted[knees[0].column]
+        low = max((f.k for f in knees if f.base != Base.ABOVE), default=values[0])
+        high = min((f.k for f in knees if f.base == Base.ABOVE), default=values[-1])
+        rows = bisect_left(values, high) - bisect_left(values, low)
+        return max(rows / self.rows, (high - low) / (values[-1] - values[0]), 0)
 
     def line(self) -> Terms:
         return ((), *((Factor(column, Base.INPUT),) for column in range(len(self.shapes))))
@@ -94,7 +105,10 @@ def _shapes(column: int, x: Floats, accepted: Interval) -> Shapes:
 
 def _knees(column: int, x: Floats, levels: list[float]) -> list[list[Factor]]:
     """Pairs of hinges, whose knots cannot move to where few rows lie beyond them."""
-    ordered, beyond = np.sort(x).tolist(), max(_KNEE_ROWS, int(_KNEE_SHARE * len(x)))
+    ordered, beyond = (
+        np.sort(x).tolist(),
+        max(_KNEE_ROWS, int(min(_KNEE_SHARE * len(x), len(x) ** 0.5))),
+    )
     if len(x) <= 2 * beyond + 1:
         return []
     ends = max(ordered[beyond], levels[1]), min(ordered[~beyond], levels[-2])
