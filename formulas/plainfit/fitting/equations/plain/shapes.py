@@ -34,7 +34,7 @@ class Inputs:
         self.shapes = [_shapes(column, x, self.accepted[column]) for column, x in enumerate(X.T)]
 
     def idleness(self, knees: Sequence[Factor]) -> float:
-        """The share of the rows, or else of the span, where none of these knees of an input acts."""
+        """The share of the rows, or else of the span, where none of an input's knees acts."""
         values = self._sorted[knees[0].column]
         low = max((f.k for f in knees if f.base != Base.ABOVE), default=values[0])
         high = min((f.k for f in knees if f.base == Base.ABOVE), default=values[-1])
