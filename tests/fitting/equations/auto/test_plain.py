@@ -66,17 +66,24 @@ def test_an_exact_law_with_a_threshold_comes_back():
     assert AutoEquation().fit(X, y).predict([[14, 2, 1], [4, 8, 1]]) == pytest.approx([7, 1])
 
 
-def test_a_few_odd_rows_do_not_turn_the_compression_index():
+@pytest.mark.parametrize("by_study", [False, True])
+def test_a_few_odd_rows_neither_turn_nor_level_the_compression_index(by_study):
     path = shared_path("data/sites/compression_index.csv")
-    table = np.loadtxt(path, delimiter=",", quotechar='"', skiprows=1, usecols=range(1, 6))
+    cells = np.loadtxt(path, object, delimiter=",", quotechar='"', skiprows=1)
+    table, studies = cells[:, 1:].astype(float), cells[:, 0] if by_study else None
     soils = np.tile(np.median(table[:, :-1], axis=0), (30, 1))
     soils[:, 2] = np.linspace(0.3, 7, 30)
-    fitted = AutoEquation().fit(table[:, :-1], table[:, -1])
-    rises = np.diff(fitted.predict(soils))
-    assert rises.min() >= 0
-    assert rises[soils[1:, 2] < 3].min() > 0  # 97 % of the rows, past which the data level off
-    soils[:, 3] = 100 * soils[:, 2] / 2.7  # saturated
+    fitted = AutoEquation().fit(table[:, :-1], table[:, -1], groups=studies)
     assert np.diff(fitted.predict(soils)).min() > 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clear_plateau_is_kept_though_few_rows_lie_on_it(seed):
+    random = np.random.default_rng(seed)
+    x, other = np.append(random.uniform(1, 5, 377), random.uniform(5, 20, 23)), random.random(400)
+    y = 2 * np.minimum(x, 5) + other + 0.05 * random.normal(size=400)
+    fitted = AutoEquation().fit(np.c_[x, other], y)
+    assert fitted.predict([[3, 0.5], [8, 0.5], [19, 0.5]]) == pytest.approx([6.5, 10.5, 10.5], 0.02)
 
 
 def test_thinned_points_weigh_as_they_all_do():

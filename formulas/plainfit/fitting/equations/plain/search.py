@@ -21,7 +21,7 @@ from plainfit.fitting.equations.plain.factors import (
 )
 from plainfit.fitting.equations.plain.moves import Moves, shorter
 from plainfit.fitting.equations.plain.objective import objective_of
-from plainfit.fitting.equations.plain.shapes import Inputs
+from plainfit.fitting.equations.plain.shapes import Inputs, Plateau
 from plainfit.fitting.equations.plain.solving import Solved, solve
 from plainfit.fitting.equations.plain.tidying import decimal_weights, with_simple_powers
 from plainfit.model import Step
@@ -32,7 +32,7 @@ _EXACT = 1e-18  # of the loss of a constant
 _CONSTANT, _KNEE, _NODE = 2.0, 3.0, 0.5
 _TURN, _REPEAT, _MIXED, _UNFAMILIAR = 16.0, 2.0, 1.0, 0.7
 _NOT_A_POWER, _IN_AN_EXPONENT, _FAINT = 1.5, 4.0, 10.0
-_IDLE = 0.08  # of the loss, in a copy: a reader expects an input to act over most of its range
+_IDLE, _THIN = 0.08, 0.2  # of a copy's loss: an input is expected to act over most of its range
 _MOST_EVIDENCE = 300  # rows: past these, a part must still save the same share of the loss
 _FAR_BEHIND = 3.0  # the lead of a shorter equation that rules one out
 _BEHIND = 0.05  # how much it counts against an equation that a longer one scores better
@@ -210,6 +210,9 @@ class Search:
         self._seen.add(form)
         if fit := solve(terms, self.objective):
             self._consider(fit)
+            # A slope beyond a thin plateau's knee saves little loss, so no move would propose it.
+            if thin := [one.column for one in self._plateaus(fit) if one.is_thin]:
+                self._try((*fit.terms, *((Factor(column, Base.INPUT),) for column in thin)))
         return True
 
     def _consider(self, free: Solved) -> None:
@@ -246,15 +249,11 @@ class Search:
             + _NODE * fit.size
         )
         misfit = self._evidence * math.log(self.unit(fit))
-        idleness = _IDLE * self._evidence * self._idleness(factors) if self.goal.noise else 0.0
-        return misfit + self.goal.strictness * freedom + self.oddness(fit) + idleness
+        idle = sum(_IDLE * one.idleness + _THIN * one.is_thin for one in self._plateaus(fit))
+        return misfit + self.goal.strictness * freedom + self.oddness(fit) + self._evidence * idle
 
-    def _idleness(self, factors: Sequence[Factor]) -> float:
-        """Up to 1 for each input that acts only through knees, and so over under half its data."""
-        kneed = {f.column for f in factors if f.base in KNEES and f.fits_k}
-        kneed -= {f.column for f in factors if f.base not in KNEES}
-        shares = (self.inputs.idleness([f for f in factors if f.column == c]) for c in kneed)
-        return sum(max(0, 2 * share - 1) for share in shares)
+    def _plateaus(self, fit: Solved) -> Iterable[Plateau]:
+        return self.inputs.plateaus(fit.terms) if self.goal.noise else ()
 
     def oddness(self, fit: Solved) -> float:
         """The price of what an engineer would not expect to read."""

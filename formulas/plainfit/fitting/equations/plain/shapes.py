@@ -1,14 +1,14 @@
 """The factors that each input's values allow, with their constants' starting values and ranges."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from plainfit.expression import Floats
 from plainfit.fitting.equation import accepted_range
-from plainfit.fitting.equations.plain.factors import Base, Factor, Interval, Terms
+from plainfit.fitting.equations.plain.factors import KNEES, Base, Factor, Interval, Terms
 
 _HIGHEST_POWER = 4.0
 _LOWEST_POWER_OF_ZERO = 0.3  # a smaller one is nearly a step
@@ -24,6 +24,24 @@ class Shapes(NamedTuple):
     in_product: Factor  # a power, or exp(k x) where the input reaches zero or has two values
 
 
+class Plateau(NamedTuple):
+    """The shares of the rows, and of the span, where an input has no effect."""
+
+    column: int
+    rows: float
+    span: float
+
+    @property
+    def idleness(self) -> float:
+        """From 0 where the input acts over half its data, to 1 where it never does."""
+        return max(0, 2 * max(self.rows, self.span) - 1)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether few rows vouch for a plateau over most of the span."""
+        return self.span > 0.5 and self.rows < _KNEE_SHARE
+
+
 class Inputs:
     """Of a target that `is_logarithm`, a power law is a sum of logarithms."""
 
@@ -33,13 +51,16 @@ class Inputs:
         self._sorted: list[list[float]] = np.sort(X.T).tolist()
         self.shapes = [_shapes(column, x, self.accepted[column]) for column, x in enumerate(X.T)]
 
-    def idleness(self, knees: Sequence[Factor]) -> float:
-        """The share of the rows, or else of the span, where none of an input's knees acts."""
-        values = self._sorted[knees[0].column]
-        low = max((f.k for f in knees if f.base != Base.ABOVE), default=values[0])
-        high = min((f.k for f in knees if f.base == Base.ABOVE), default=values[-1])
-        rows = bisect_left(values, high) - bisect_left(values, low)
-        return max(rows / self.rows, (high - low) / (values[-1] - values[0]), 0)
+    def plateaus(self, terms: Terms) -> Iterator[Plateau]:
+        """Of each input that acts only through knees."""
+        factors = [factor for term in terms for factor in term]
+        kneed = {f.column for f in factors if f.base in KNEES and f.fits_k}
+        for column in sorted(kneed - {f.column for f in factors if f.base not in KNEES}):
+            values, knees = self._sorted[column], [f for f in factors if f.column == column]
+            low = max((f.k for f in knees if f.base != Base.ABOVE), default=values[0])
+            high = min((f.k for f in knees if f.base == Base.ABOVE), default=values[-1])
+            rows = bisect_left(values, high) - bisect_left(values, low)
+            yield Plateau(column, rows / self.rows, (high - low) / (values[-1] - values[0]))
 
     def line(self) -> Terms:
         return ((), *((Factor(column, Base.INPUT),) for column in range(len(self.shapes))))
