@@ -29,7 +29,7 @@ from plainfit.fitting.training import Recipe
 
 SEED = int(os.environ.get("SEED", 0))
 PICKS = (None, 30, "best")
-# These played no part in the design.
+# These were set aside until the search was first settled.
 SET_ASIDE = (
     "bentonite_swelling_pressure",
     "compaction_max_density",
@@ -161,25 +161,24 @@ def speed():
     )
     new_X, new_y = make_friedman1(5000, noise=1, random_state=1)
     AutoEquation().fit(new_X[:50], new_y[:50])  # loads the compiled code
-    print(
-        "\n| table | rows | one fit, s | whole command, s | peer | its seconds |\n"
-        + "|---" * 6
-        + "|"
-    )
+    print("\n| 400 rows of | Operon, s | one fit over that | whole command | its range |")
+    print("|---" * 5 + "|")
     tables = suite.suite_tables() | suite.site_tables()
     for name in (name for name, table in tables.items() if len(table[1]) >= 400):
         X, y = (part[np.linspace(0, len(part) - 1, 400).astype(int)] for part in tables[name][:2])
-        ours, theirs = (suite.cpu_seconds(partial(m.fit, X, y)) for m in (AutoEquation(), operon))
-        print(f"| {name} | 400 | {ours:.2f} | {whole_command(X, y):.2f} | Operon | {theirs:.2f} |")
+        fits = [partial(model.fit, X, y) for model in (operon, AutoEquation())]
+        # In turn, as the machine's speed drifts.
+        runs = np.array([[*map(suite.cpu_seconds, fits), whole_command(X, y)] for _ in range(5)])
+        theirs, (one, whole) = runs[:, 0], runs.T[1:] / runs[:, 0]
+        medians = " | ".join(f"{np.median(own):.2f}" for own in (theirs, one, whole))
+        print(f"| {name} | {medians} | {whole.min():.2f} to {whole.max():.2f} |", flush=True)
     X, y = make_friedman1(100_000, noise=1, random_state=0)
     fitted = AutoEquation()
     ours = suite.cpu_seconds(partial(fitted.fit, X, y))
     theirs, predicted = race_earth(X, y, new_X, max_terms=41)
-    print(f"| Friedman 1 | 100,000 | {ours:.2f} | | earth | {theirs:.2f} |")
+    print(f"\n100,000 rows of Friedman 1: {ours:.2f} s; earth's {theirs:.2f}")
     errors = [np.sqrt(np.mean((p - new_y) ** 2)) for p in (fitted.predict(new_X), predicted)]
-    print(
-        "\nHeld-out RMSE at 100,000 rows, with noise of 1: {:.3f}; earth's {:.3f}".format(*errors)
-    )
+    print("Held-out RMSE, with noise of 1: {:.3f}; earth's {:.3f}".format(*errors))
 
 
 PARTS = {
