@@ -75,6 +75,8 @@ def test_a_few_odd_rows_neither_turn_nor_level_the_compression_index(by_study):
     soils[:, 2] = np.linspace(0.3, 7, 30)
     fitted = AutoEquation().fit(table[:, :-1], table[:, -1], groups=studies)
     assert np.diff(fitted.predict(soils)).min() > 0
+    soils[:, 3] = 100 * soils[:, 2] / 2.7  # saturated
+    assert np.diff(fitted.predict(soils)).min() > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
